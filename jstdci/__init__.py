@@ -1,0 +1,51 @@
+"""Label text from a new domain, and see why.
+
+The names in ``__all__`` are public. They load on first use, so that the command line starts
+without waiting for scikit-learn and numba.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .adapt.classifier import CrossDomainClassifier
+    from .adapt.splitting import SourceKFold
+    from .checks import InputError
+    from .dci.indexing import DCI
+    from .jst.estimator import JST
+    from .loading import load
+    from .text import Tokenizer
+    from .tsvm import TSVM
+
+__version__ = "0.1.0"
+__all__ = [
+    "CrossDomainClassifier",
+    "DCI",
+    "InputError",
+    "JST",
+    "SourceKFold",
+    "TSVM",
+    "Tokenizer",
+    "load",
+]
+
+_HOMES = {
+    "CrossDomainClassifier": ".adapt.classifier",
+    "DCI": ".dci.indexing",
+    "InputError": ".checks",
+    "JST": ".jst.estimator",
+    "SourceKFold": ".adapt.splitting",
+    "TSVM": ".tsvm",
+    "Tokenizer": ".text",
+    "load": ".loading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
