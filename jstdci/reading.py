@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['CHUNK_ROWS', 'CHUNK_CHARACTERS', 'READERS', 'PARQUET', 'UNREADABLE', 'in_chunks', 'parquet_chunks', 'file_chunks',
-           'files_in', 'document_rows', 'folder_chunks', 'read_chunks', 'read_table', 'as_text']
+           'files_in', 'document_rows', 'folder_chunks', 'read_chunks', 'read_table', 'as_text', 'cells_of']
 
 # %% ../nbs/05c_reading.ipynb #322b8695
 import json
@@ -25,7 +25,7 @@ from .layout import Row
 
 # %% ../nbs/05c_reading.ipynb #f22e79ef
 CHUNK_ROWS = 10_000
-CHUNK_CHARACTERS = 10_000_000
+CHUNK_CHARACTERS = 4_000_000
 
 
 def in_chunks(rows: Iterator[Row]) -> Iterator[pd.DataFrame]:
@@ -154,3 +154,11 @@ def as_text(cell: Any) -> str:
     if pd.isna(cell) is True:
         return ""
     return cell.isoformat() if isinstance(cell, date | time) else str(cell)
+
+
+def cells_of(table: pd.DataFrame, position: int) -> list[Any]:
+    """The cells of a column as Python values, with None for Parquet's nulls."""
+    column = table.iloc[:, position]
+    return (
+        pa.array(column).to_pylist() if isinstance(column.dtype, pd.ArrowDtype) else column.tolist()
+    )
