@@ -21,6 +21,8 @@ from xml.etree import ElementTree
 import pandas as pd
 
 from .checks import InputError, check_choice
+from .decoding import read_text
+from .reading import read_table
 
 Folder = str | PathLike[str]
 
@@ -36,7 +38,7 @@ def load_example() -> tuple[pd.DataFrame, pd.DataFrame]:
     folder = files("jstdci") / "data"
     return pd.read_csv(str(folder / "books.csv")), pd.read_csv(str(folder / "kitchen.csv"))
 
-# %% ../nbs/09_corpora.ipynb #f88bc114
+# %% ../nbs/09_corpora.ipynb #dca8cd5b
 class _Corpus(NamedTuple):
     title: str
     path: str
@@ -89,7 +91,7 @@ _CORPORA = {
     ),
 }
 
-# %% ../nbs/09_corpora.ipynb #76d87d28
+# %% ../nbs/09_corpora.ipynb #6ec4ec73
 def locate(data: Folder, name: str, *parts: str) -> Path:
     """Find a corpus, or a file inside it, in the data folder.
 
@@ -117,13 +119,13 @@ def locate(data: Folder, name: str, *parts: str) -> Path:
         )
     return path
 
-# %% ../nbs/09_corpora.ipynb #af7ecf1c
+# %% ../nbs/09_corpora.ipynb #ca210102
 def _shuffled(rows: list[tuple[Any, str]], seed: int) -> pd.DataFrame:
     """Turn (document, label) pairs into a table in a seeded order."""
     table = pd.DataFrame(rows, columns=["text", "label"])
     return table.sample(frac=1, random_state=seed, ignore_index=True)
 
-# %% ../nbs/09_corpora.ipynb #c2bd2ecc
+# %% ../nbs/09_corpora.ipynb #00ddc51b
 MDS_DOMAINS = ("books", "dvd", "electronics", "kitchen")
 _POLARITIES = ("negative", "positive")
 
@@ -135,7 +137,7 @@ def read_mds(data: Folder, domain: str, seed: int = 0) -> pd.DataFrame:
     fields = re.compile(r"<title>\n(.*?)\n</title>.*?<review_text>\n(.*?)\n</review_text>", re.S)
     rows = []
     for label in _POLARITIES:
-        reviews = locate(data, "mds", folder, f"{label}.review").read_text("utf-8")
+        reviews = read_text(locate(data, "mds", folder, f"{label}.review"), "utf-8")
         rows += [(html.unescape("\n".join(found)), label) for found in fields.findall(reviews)]
     return _shuffled(rows, seed)
 
@@ -145,13 +147,11 @@ def read_mds_counts(data: Folder, domain: str, seed: int = 0) -> pd.DataFrame:
     check_choice("domain", domain, MDS_DOMAINS)
     rows = []
     for label in _POLARITIES:
-        with locate(data, "mds-counts", domain, f"{label}.review").open(encoding="utf-8") as lines:
-            for line in lines:
-                pairs = (pair.rsplit(":", 1) for pair in line.split()[:-1])
-                rows.append(({term: int(count) for term, count in pairs}, label))
+        table = read_table(locate(data, "mds-counts", domain, f"{label}.review"))
+        rows += [(counts, label) for counts in table["counts"]]
     return _shuffled(rows, seed)
 
-# %% ../nbs/09_corpora.ipynb #7dd7d231
+# %% ../nbs/09_corpora.ipynb #0843c68d
 WEBIS_DOMAINS = ("books", "dvd", "music")
 
 
@@ -167,7 +167,7 @@ def read_webis(data: Folder, language: str, domain: str, part: str, seed: int = 
     ]
     return _shuffled(rows, seed)
 
-# %% ../nbs/09_corpora.ipynb #9fcc26b3
+# %% ../nbs/09_corpora.ipynb #4261cea4
 UCI_DOMAINS = ("amazon_cells", "imdb", "yelp")
 
 
@@ -186,11 +186,10 @@ def read_movies(data: Folder, seed: int = 0) -> pd.DataFrame:
 def read_uci(data: Folder, domain: str, seed: int = 0) -> pd.DataFrame:
     """Read the 1,000 sentences of one of `UCI_DOMAINS`."""
     check_choice("domain", domain, UCI_DOMAINS)
-    lines = locate(data, "uci", f"{domain}_labelled.txt").read_text("utf-8").split("\n")
-    fields = (line.rsplit("\t", 1) for line in lines if line)
-    return _shuffled([(text.strip(), _POLARITIES[int(label)]) for text, label in fields], seed)
+    rows = read_table(locate(data, "uci", f"{domain}_labelled.txt"), header=False).to_numpy()
+    return _shuffled([(text.strip(), _POLARITIES[int(label)]) for text, label in rows], seed)
 
-# %% ../nbs/09_corpora.ipynb #2c4d33b6
+# %% ../nbs/09_corpora.ipynb #ff633b10
 NEWSGROUP_TASKS = {  # the source's groups, then the target's
     "comp vs sci": (
         "comp.graphics comp.os.ms-windows.misc sci.crypt sci.electronics",
@@ -231,7 +230,7 @@ def read_newsgroups(data: Folder, seed: int = 0) -> pd.DataFrame:
         ]
     return _shuffled(rows, seed)
 
-# %% ../nbs/09_corpora.ipynb #fe41eb3c
+# %% ../nbs/09_corpora.ipynb #1461dd3d
 REUTERS_TASKS = {
     "orgs vs places": "org_vs_place_1.mat",
     "orgs vs people": "org_vs_people_1.mat",
@@ -254,7 +253,7 @@ def read_reuters(data: Folder, task: str, seed: int = 0) -> tuple[pd.DataFrame, 
 
     return side(matrices["Xs"], matrices["Ys"]), side(matrices["Xt"], matrices["Yt"])
 
-# %% ../nbs/09_corpora.ipynb #a809d11b
+# %% ../nbs/09_corpora.ipynb #1e934a7e
 SRAA_TASKS = {  # each group's label in the source, then in the target
     "real vs simulated": (
         {"realaviation": "real", "simaviation": "simulated"},
@@ -275,7 +274,7 @@ def read_sraa(data: Folder, task: str, seed: int = 0) -> tuple[pd.DataFrame, pd.
         rows = []
         for group, label in labels.items():
             posts = sorted(locate(data, "sraa", group).iterdir())
-            bodies = (post.read_text("latin-1").partition("\n\n")[2] for post in posts)
+            bodies = (read_text(post, "latin-1").partition("\n\n")[2] for post in posts)
             rows += [(body, label) for body in bodies if len(body.split()) >= 10]
         return _shuffled(rows, seed).groupby("label").head(4000).reset_index(drop=True)
 

@@ -123,13 +123,17 @@ def whole_word(entry: str) -> str | None:
 
 
 def _as_terms(lexicon: Lexicon, tokenizer: Tokenizer) -> Lexicon:
-    """The lexicon in the tokenizer's terms."""
+    """The valence of each term that the entries become."""
     entries = [(word, v) for entry, v in lexicon.items() if (word := whole_word(entry))]
     terms = tokenizer.normalize([word for word, _ in entries])
-    valences = _merged((term, v) for term, (_, v) in zip(terms, entries, strict=True) if term)
-    if tokenizer.mark_negation:
-        valences |= {NEGATED + term: -valence for term, valence in valences.items()}
-    return valences
+    return _merged((term, v) for term, (_, v) in zip(terms, entries, strict=True) if term)
+
+
+def _as_negated_terms(lexicon: Lexicon, tokenizer: Tokenizer) -> Lexicon:
+    """The valence of each negated term: as an entry ``not_word`` gives it, or else reversed."""
+    given = {e.removeprefix(NEGATED): v for e, v in lexicon.items() if e.startswith(NEGATED)}
+    valences = {term: -valence for term, valence in _as_terms(lexicon, tokenizer).items()}
+    return {NEGATED + term: v for term, v in (valences | _as_terms(given, tokenizer)).items()}
 
 
 def match_lexicon(
@@ -137,6 +141,8 @@ def match_lexicon(
 ) -> np.ndarray:
     """The valence of each of `words`, or NaN. With no tokenizer, entries match verbatim."""
     valences = lexicon if tokenizer is None else _as_terms(lexicon, tokenizer)
+    if tokenizer is not None and tokenizer.mark_negation:
+        valences |= _as_negated_terms(lexicon, tokenizer)
     matched = np.array([valences.get(word, math.nan) for word in words], float)
     if required and np.isnan(matched).all():
         examples = ", ".join(map(repr, list(lexicon)[:3]))
