@@ -213,6 +213,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                'jstdci.layout.find_start': ('layout.html#find_start', 'jstdci/layout.py'),
                                'jstdci.layout.is_blank': ('layout.html#is_blank', 'jstdci/layout.py'),
                                'jstdci.layout.is_header': ('layout.html#is_header', 'jstdci/layout.py'),
+                               'jstdci.layout.names_text': ('layout.html#names_text', 'jstdci/layout.py'),
                                'jstdci.layout.plain_name': ('layout.html#plain_name', 'jstdci/layout.py'),
                                'jstdci.layout.split_rows': ('layout.html#split_rows', 'jstdci/layout.py'),
                                'jstdci.layout.table_likeness': ('layout.html#table_likeness', 'jstdci/layout.py'),

@@ -42,9 +42,12 @@ def table_in(grid: Iterator[tuple[int, Row]], path: Path, header: bool) -> Itera
         return
     rows = [row for _, row in sample]
     start = find_start(rows)
+    has_names = header and is_header(rows[start], rows[start + 1 :])
+    if header and not has_names:  # what looked like a title may be a row that lacks its last cell
+        start = [len(row) for row in rows].index(len(rows[start]))
     if start:
         log.info(f"{path}: the table starts on line {sample[start][0]}; skipped what is above.")
-    if header and is_header(rows[start], rows[start + 1 :]):
+    if has_names:
         names = ["" if cell is None else str(cell) for cell in rows[start]]
         start += 1
     else:
@@ -151,7 +154,9 @@ def read_json(path: Path, encoding: str | None, header: bool) -> Iterator[Row]:
 
 # %% ../nbs/05b_formats.ipynb #567c72ce
 VALUE = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
-TERM_COUNTS = re.compile(rf"(?P<terms>(?:\S+:{VALUE}(?:\s+|$))*+)(?:#label#:(?P<label>.*))?")
+TERM_COUNTS = re.compile(
+    rf"(?P<terms>(?:(?!#label#)\S+:{VALUE}(?:\s+|$))*+)(?:#label#:(?P<label>.*))?"
+)
 SVMLIGHT = re.compile(
     rf"(?P<label>{VALUE})(?:\s+qid:\d+)?(?P<terms>(?:\s+\d+:{VALUE})*+)\s*(?:#(?P<comment>.*))?"
 )

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Row', 'TEXT_NAMES', 'LABEL_NAMES', 'RATING_NAMES', 'KNOWN_NAMES', 'MAX_TITLE_ROWS', 'NUMBER', 'SEPARATORS',
            'ONE_COLUMN', 'SAMPLE_ROWS', 'is_blank', 'extent', 'plain_name', 'count_known', 'split_rows', 'usual',
-           'find_start', 'is_header', 'table_likeness', 'find_separator', 'delimited_rows']
+           'find_start', 'names_text', 'is_header', 'table_likeness', 'find_separator', 'delimited_rows']
 
 # %% ../nbs/05a_layout.ipynb #08273a1e
 import csv
@@ -89,13 +89,18 @@ def usual(values: Iterable[int]) -> int:
 def find_start(rows: Sequence[Row]) -> int:
     """The position of the table's first row among some rows that are not blank."""
     top, width = rows[:MAX_TITLE_ROWS], usual(map(extent, rows))
-    named = (i for i, row in enumerate(top) if count_known(row) > 1)
-    wide = (
-        i
-        for i, row in enumerate(top)
-        if extent(row) >= width or (extent(row) > 1 and count_known(row))
-    )
-    return next(chain(named, wide), 0)
+    known = list(map(count_known, top))
+    if max(known, default=0) > 1:
+        return known.index(max(known))
+    if width == 1:
+        return next((i for i, row in enumerate(top[:5]) if names_text(row)), 0)
+    wide = (extent(row) >= width or (extent(row) > 1 and names_text(row)) for row in top)
+    return next((i for i, is_wide in enumerate(wide) if is_wide), 0)
+
+
+def names_text(row: Row) -> bool:
+    """Does a row hold one of the usual names of a column of text?"""
+    return any(plain_name(cell) in TEXT_NAMES for cell in row)
 
 # %% ../nbs/05a_layout.ipynb #73a00dd4
 NUMBER = re.compile(r"[+-]?(\d[\d.,]*|[.,]\d+)([eE][+-]?\d+)?%?")
@@ -110,8 +115,12 @@ def is_header(row: Row, below: Sequence[Row]) -> bool:
         recurs = any(other[column : column + 1] == [row[column]] for other in below)
         return bool(NUMBER.fullmatch(text)) or is_sentence or recurs
 
-    filled = (column for column, cell in enumerate(row) if not is_blank(cell))
-    return count_known(row) > 0 or not any(map(is_value, filled))
+    def heads_figures(column: int) -> bool:
+        starts = [str(other[column])[:1] for other in below if extent(other[column : column + 1])]
+        return str(row[column])[0].isalpha() and bool(starts) and all(map(str.isdigit, starts))
+
+    filled = [column for column, cell in enumerate(row) if not is_blank(cell)]
+    return count_known(row) > 0 or any(map(heads_figures, filled)) or not any(map(is_value, filled))
 
 # %% ../nbs/05a_layout.ipynb #a71fa7b8
 SEPARATORS = ("\t", ",", ";", "|", ", ", "; ")
@@ -129,9 +138,11 @@ def table_likeness(lines: Sequence[str], separator: str) -> tuple[int, float]:
     known = count_known(table[0])
     even = sum(extent(row) <= len(table[0]) <= len(row) for row in table) / len(table)
     in_prose = separator[0] != "\t" and all(cell[:1] == " " for cell in table[0][1:])
-    if not known and (in_prose or separator.endswith(" ") or even < (0.9 if start else 0.5)):
-        return 0, 0.0
-    return known, even
+    if in_prose or separator.endswith(" "):
+        is_table = start == 0 and even == 1 and len(table) >= 10
+    else:
+        is_table = even >= (0.9 if start else 0.5)
+    return (known, even) if known or is_table else (0, 0.0)
 
 
 def find_separator(lines: Sequence[str]) -> str:

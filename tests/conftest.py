@@ -1,4 +1,5 @@
 import os
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -21,3 +22,20 @@ def data():
     if not os.environ.get("JSTDCI_DATA"):
         pytest.skip("needs the benchmark corpora: set JSTDCI_DATA to their folder")
     return Path(os.environ["JSTDCI_DATA"]).resolve()
+
+
+@pytest.fixture
+def full_disk():
+    """A context in which the operating system refuses to let any file grow past 2,000 bytes."""
+    resource = pytest.importorskip("resource")
+
+    @contextmanager
+    def limited():
+        limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+    return limited

@@ -24,6 +24,7 @@ from jstdci.layout import (
     RATING_NAMES,
     SAMPLE_ROWS,
     TEXT_NAMES,
+    extent,
     plain_name,
 )
 from ..reading import as_text, cells_of
@@ -101,9 +102,9 @@ def label_column(
     if name is not None:
         return find_column(table, name, path)
     ratings = named(table, RATING_NAMES)
-    others = [i for i in range(table.shape[1]) if i not in (*text, *ratings, *named(table, ["id"]))]
+    others = [i for i in range(table.shape[1]) if i not in text and extent(cells_of(table, i))]
     found = (ratings if stars else []) or named(table, ["label"]) or named(table, LABEL_NAMES)
-    if not found and table.shape[1] == len(text) + 1:
+    if not found and len(others) == 1 and others[0] not in ratings + named(table, ["id"]):
         found = others
     if len(found) != 1:
         hint = ", or turn its ratings into classes with --stars" if ratings and not stars else ""
@@ -119,8 +120,8 @@ MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
 
 def tidied(cell: Any) -> str:
     """A label without stray spaces, and a whole number without its plus sign or decimals."""
-    text = " ".join(unicodedata.normalize("NFC", as_text(cell)).split()).replace("−", "-")
-    whole = re.fullmatch(r"\+?(-?[0-9]+)(\.0+|,0)?", text)
+    text = " ".join(unicodedata.normalize("NFKC", as_text(cell)).split()).replace("−", "-")
+    whole = re.fullmatch(r"\+?(-?[0-9]+)(\.0+|,0)?([eE]\+0+)?", text)
     return whole[1] if whole else text
 
 
