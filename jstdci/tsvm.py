@@ -6,7 +6,7 @@
 __all__ = ['quotas', 'label_losses', 'switch', 'assign', 'State', 'anneal', 'TSVM']
 
 # %% ../nbs/41_tsvm.ipynb #a6b5b77e
-import warnings
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +14,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
@@ -68,7 +67,6 @@ class State:
     weights: np.ndarray  # a column for each machine; the last row holds the intercepts
     target_labels: np.ndarray
     target_cost: float
-    settled: bool  # no pair is left to trade
 
 
 def anneal(
@@ -87,10 +85,9 @@ def anneal(
     guess = assign(retrain(np.zeros(X.shape[0] - n_source, int), 0), shares)
     for target_cost in progress(C * np.minimum(1e-5 * 1.5 ** np.arange(30), 1), "annealing"):
         for _ in range(max_iter):
-            trained_on = guess.copy()
-            settled = switch(guess, retrain(trained_on, target_cost)) == 0
-            yield State(np.column_stack([m.w for m in machines]), trained_on, target_cost, settled)
-            if settled:
+            losses = retrain(guess, target_cost)
+            yield State(np.column_stack([m.w for m in machines]), guess.copy(), target_cost)
+            if not switch(guess, losses):
                 break
 
 # %% ../nbs/41_tsvm.ipynb #96879701
@@ -163,13 +160,9 @@ class TSVM(ClassifierMixin, BaseEstimator):
         else:
             shares = given_shares(self.target_ratio, self.classes_)
 
-        self.n_iter_ = 0
         rows = stack([X[is_source], unlabelled])
-        for state in anneal(rows, labels, shares, self.C, self.max_iter, self.tol):  # noqa: B007
-            self.n_iter_ += 1
-        if not state.settled:
-            message = f"The target's labels were still changing; raise max_iter={self.max_iter}."
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        states = anneal(rows, labels, shares, self.C, self.max_iter, self.tol)
+        self.n_iter_, state = deque(enumerate(states, start=1), maxlen=1).pop()
         self.coef_, self.intercept_ = state.weights[:-1].T, state.weights[-1]
         self.transduction_ = self.classes_[state.target_labels]
         return self
