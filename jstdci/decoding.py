@@ -42,7 +42,7 @@ def open_bytes(path: Path) -> Iterator[Any]:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
 
 # %% ../nbs/05_decoding.ipynb #8dce6302
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 BLOCK = 2**16
 
 

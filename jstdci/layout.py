@@ -36,7 +36,10 @@ def is_blank(cell: Any) -> bool:
 
 def extent(row: Row) -> int:
     """The length of a row without its trailing blank cells."""
-    return next((n for n in range(len(row), 0, -1) if not is_blank(row[n - 1])), 0)
+    length = len(row)
+    while length and is_blank(row[length - 1]):
+        length -= 1
+    return length
 
 
 def plain_name(name: Any) -> str:
@@ -111,7 +114,7 @@ def is_header(row: Row, below: Sequence[Row]) -> bool:
 
     def is_value(column: int) -> bool:
         text = str(row[column]).strip()
-        is_sentence = len(text.split()) > 5 and "?" not in text and not text.endswith(":")
+        is_sentence = len(text.split()) > (30 if "?" in text or text.endswith(":") else 5)
         recurs = any(other[column : column + 1] == [row[column]] for other in below)
         return bool(NUMBER.fullmatch(text)) or is_sentence or recurs
 

@@ -116,9 +116,10 @@ def arrow_types(column: pd.Series) -> set[pa.DataType]:
     if isinstance(column.dtype, pd.ArrowDtype):
         return {column.dtype.pyarrow_dtype}
     cells = column.tolist()
-    if any(type(cell) is int and abs(cell) > 2**53 for cell in cells):
+    kinds = set(map(type, cells))
+    if int in kinds and any(type(cell) is int and abs(cell) > 2**53 for cell in cells):
         return {pa.string()}
-    return {ARROW_TYPES.get(kind, pa.string()) for kind in set(map(type, cells))}
+    return {ARROW_TYPES.get(kind, pa.string()) for kind in kinds}
 
 
 def common_type(types: set[pa.DataType]) -> pa.DataType:
@@ -129,10 +130,15 @@ def common_type(types: set[pa.DataType]) -> pa.DataType:
     return types.pop() if len(types) == 1 else pa.string()
 
 
-def arrow_array(cells: list[Any], kind: pa.DataType, changes: Counter[str]) -> pa.Array:
-    """Cells as an array of a given type."""
+def arrow_array(
+    chunk: pd.DataFrame, position: int, kind: pa.DataType, changes: Counter[str]
+) -> Any:
+    """A chunk's column as an array of a given type."""
+    if chunk.dtypes.iloc[position] == pd.ArrowDtype(kind):
+        return pa.array(chunk.iloc[:, position])
+    cells = cells_of(chunk, position)
     if kind == pa.string():
-        n_typed = sum(not (cell is None or isinstance(cell, str)) for cell in cells)
+        n_typed = sum(n for t, n in Counter(map(type, cells)).items() if t not in (str, type(None)))
         changes["cells written as text, because no other type fits their whole column"] += n_typed
         cells = [None if cell is None else utf8(as_text(cell)) for cell in cells]
     return pa.array(cells, kind)
@@ -150,9 +156,11 @@ def write_parquet(chunks: Chunks, file: Any, changes: Counter[str]) -> None:
         waiting.seek(0)
         with pq.ParquetWriter(file, schema) as writer:
             while waiting.peek(1):
-                columns = zip(columns_of(pickle.load(waiting)), schema.types, strict=True)
-                arrays = [arrow_array(cells, kind, changes) for cells, kind in columns]
-                writer.write_batch(pa.record_batch(arrays, schema=schema))
+                chunk = pickle.load(waiting)
+                arrays = [
+                    arrow_array(chunk, i, kind, changes) for i, kind in enumerate(schema.types)
+                ]
+                writer.write_table(pa.table(arrays, schema=schema))
 
 # %% ../nbs/06a_writing.ipynb #eb392121
 FORBIDDEN = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")

@@ -173,6 +173,9 @@ def test_one_accent_far_down_a_windows_file(tmp_path, caplog):
     )
     assert read_table(path)["text"].iloc[-1] == "£5"
     assert "Windows-1252" in caplog.text
+    caplog.clear()
+    read_table(written(tmp_path, "ascii.csv", "text\nplain words\n"))
+    assert not caplog.text
 
 
 def test_workbook_cells_keep_their_types(tmp_path):

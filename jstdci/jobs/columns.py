@@ -69,7 +69,7 @@ def text_columns(table: pd.DataFrame, names: Sequence[str], path: Path) -> list[
             f"Cannot tell which column of {path} is the text: {listing(table)}. "
             "Name it with --text-column."
         )
-    if len(every) > 1:
+    if len(every) > 1 or not familiar:
         log.info(f"{path}: the text is in column {table.columns[found[0]]!r}.")
     return found
 

@@ -1,0 +1,92 @@
+"""Scoring on a real cluster of two worker processes on the loopback interface."""
+
+import os
+import signal
+
+import pandas as pd
+import pytest
+
+from jstdci import CrossDomainClassifier, InputError, cli, load, reading
+from jstdci.cluster import connecting
+from jstdci.corpora import load_example
+from jstdci.jobs import adapting
+from jstdci.jobs.predicting import answered
+
+dd = pytest.importorskip("dask.dataframe", reason="needs jstdci[distributed]")
+
+BOOKS, KITCHEN = load_example()
+
+
+@pytest.fixture(scope="module")
+def client():
+    with connecting.connect("local", 2) as client:
+        yield client
+
+
+@pytest.fixture(scope="module")
+def model():
+    return CrossDomainClassifier(random_state=0).fit(BOOKS.text, BOOKS.label, target=KITCHEN.text)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(reading, "CHUNK_ROWS", 30)
+    BOOKS.to_csv("books.csv", index=False)
+    KITCHEN[:100].to_csv("part-0.csv", index=False)
+    KITCHEN[100:].to_parquet("part-1.parquet")
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    "line", ["predict m part-*", "adapt books.csv part-1.parquet --method dci"]
+)
+def test_the_cluster_writes_what_one_process_does(client, model, folder, monkeypatch, line):
+    monkeypatch.setattr(adapting, "FIT_ROWS", 100)
+    model.save("m")
+    assert cli.run(f"{line} -o here.csv".split()) == 0
+    assert cli.run(f"{line} -o there.csv --scheduler {client.scheduler.address}".split()) == 0
+    assert (folder / "there.csv").read_bytes() == (folder / "here.csv").read_bytes()
+
+
+def test_topics_on_the_cluster(client, folder, capsys):
+    line = f"topics part-* --topics 2 --save m -o out.csv --scheduler {client.scheduler.address}"
+    assert cli.run([*line.split(), "--shared-folder", "."]) == 0
+    assert "2 shards" in capsys.readouterr().err and not list(folder.glob("jstdci-*"))
+    assert pd.read_csv("out.csv")["text"].str.lstrip("'").tolist() == KITCHEN.text.tolist()
+    assert load("m").top_words().shape[0] >= 4
+
+
+def test_a_dask_data_frame(client, model):
+    from jstdci.cluster.scoring import predict_partitions
+
+    table = dd.from_pandas(KITCHEN, npartitions=5)
+    labelled = predict_partitions(model, table[table.index >= 60]).compute(scheduler=client)
+    assert labelled["predicted"].tolist() == model.predict(KITCHEN.text[60:]).tolist()
+    with pytest.raises(InputError, match="must name some of the columns"):
+        predict_partitions(model, table, "body")
+
+
+def test_workers_of_another_version_are_refused(client, monkeypatch):
+    monkeypatch.setattr(connecting, "__version__", "99")
+    with pytest.raises(InputError, match="Install jstdci 99 on every worker"):
+        connecting.check_workers(client)
+
+
+def test_a_killed_worker_loses_and_repeats_no_row(client, model):
+    table = pd.concat([KITCHEN] * 40, ignore_index=True)
+    pids, n_read = client.run(os.getpid), 0
+
+    def chunks():
+        nonlocal n_read
+        for n_read, start in enumerate(range(0, len(table), 500), 1):
+            if n_read == 8:  # four chunks are out, whose answers have not been collected
+                os.kill(min(pids.values()), signal.SIGKILL)
+            yield table[start : start + 500]
+
+    results = []
+    for chunk in answered(model, chunks(), [0], client):
+        results.append(chunk)
+        assert n_read - len(results) <= 4  # the client holds a window, never the corpus
+    assert min(pids.values()) not in client.run(os.getpid).values()
+    pd.testing.assert_frame_equal(pd.concat(results), next(answered(model, [table], [0], None)))
