@@ -138,7 +138,7 @@ class CrossDomainClassifier(ClassifierMixin, BaseEstimator):
         domains, classes = split_domains(X, y, target, sample_domain, unlabelled, vocabulary)
         task = make_task(domains, classes, **self.get_params(deep=False))
         fit = METHODS[self.method](task)
-        self.glossary_ = make_glossary(task, original=domains.source)
+        self.glossary_ = make_glossary(task, domains.source, fit.probabilities)
         self.classes_, self.form_, self.scorer_ = classes, domains.form, fit.scorer
         self.transduction_proba_ = fit.probabilities
         self.source_ratio_, self.target_ratio_ = task.source_shares, fit.ratio
@@ -220,7 +220,7 @@ class CrossDomainClassifier(ClassifierMixin, BaseEstimator):
         Returns
         -------
         DataFrame
-            Columns `word` and `similarity` (a cosine), nearest first.
+            Columns `word` and `similarity` (a cosine, discounted for rare words), nearest first.
         """
         check_is_fitted(self)
         check_integer("n", n)

@@ -4,21 +4,22 @@
 
 # %% auto #0
 __all__ = ['INTERCEPT', 'GLOSSARY_WORDS', 'GLOSSARY_PIVOTS', 'GLOSSARY_MIN_DF', 'GLOSSARY_DOCUMENTS', 'contrasts',
-           'contributions', 'target_only_frequency', 'strongest_terms', 'Glossary', 'make_glossary']
+           'contributions', 'target_only_frequency', 'strongest_terms', 'Entries', 'Glossary', 'make_glossary']
 
 # %% ../../nbs/57_explanations.ipynb #df6c053a
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy.sparse import csr_array, eye_array, hstack
 
 from .views import Scorer
 from ..checks import InputError, check_choice
-from ..dci.embedding import term_vectors
+from ..dci.embedding import lengths, term_vectors
 from ..dci.pivots import choose_pivots
 from ..documents import Documents
 from ..domains import Counts, Domains
+from ..information import presence
 from ..model_file import saved_as
 from ..terms import document_frequency
 from ..text import Tokenizer
@@ -32,7 +33,7 @@ def contrasts(n_classes: int) -> np.ndarray:
     return np.array([[1.0, -1], [-1, 1]]) if n_classes == 2 else np.eye(n_classes)
 
 
-def contributions(scorer: Scorer, counts: sparse.csr_array, toward: np.ndarray) -> pd.DataFrame:
+def contributions(scorer: Scorer, counts: csr_array, toward: np.ndarray) -> pd.DataFrame:
     """What each term, and last the intercept, adds to each document's evidence for `toward`."""
     contrast, parts = contrasts(len(scorer.intercept))[toward], []
     for view in scorer.views:
@@ -63,7 +64,7 @@ def target_only_frequency(counts: Counts) -> np.ndarray:
 def strongest_terms(scorer: Scorer, frequency: np.ndarray, n: int) -> pd.DataFrame:
     """For each class, the `n` that speak most for it among the terms with a `frequency`."""
     columns = np.flatnonzero(frequency)
-    alone = sparse.eye_array(len(frequency), format="csr")[columns]
+    alone = eye_array(len(frequency), format="csr")[columns]
     logits = scorer.logits(alone) - scorer.intercept
     evidence = (logits - logits.mean(axis=1, keepdims=True)) @ contrasts(logits.shape[1]).T
     table = pd.DataFrame(
@@ -82,62 +83,71 @@ GLOSSARY_WORDS, GLOSSARY_PIVOTS, GLOSSARY_MIN_DF = 5000, 200, 4
 GLOSSARY_DOCUMENTS = 10_000  # of each domain, which is plenty for its frequent words
 
 
+@saved_as("Entries")
+@dataclass(frozen=True, eq=False)
+class Entries:
+    """One domain's frequent words. The length of a word's vector is how far we trust it."""
+
+    words: list[str]
+    vectors: np.ndarray
+
+
 @saved_as("Glossary")
 @dataclass(frozen=True, eq=False)
 class Glossary:
-    """The frequent words of "source" and "target", as unit vectors over the same pivots."""
+    """The frequent words of both domains in one space."""
 
     pivots: list[str]
-    words: dict[str, list[str]]
-    vectors: dict[str, np.ndarray]
+    source: Entries
+    target: Entries
 
     def nearest(self, word: str, domain: str, n: int) -> pd.DataFrame:
         """The `n` other words of the other domain whose vectors are closest to that of `word`."""
-        check_choice("domain", domain, self.words)
+        check_choice("domain", domain, ["source", "target"])
         other = "source" if domain == "target" else "target"
-        known = word if word in self.words[domain] else Tokenizer().term(word)
-        if known is None or known not in self.words[domain]:
-            hint = f" It is in the {other}: pass domain={other!r}." * (word in self.words[other])
+        here, there = getattr(self, domain), getattr(self, other)
+        known = word if word in here.words else Tokenizer().term(word)
+        if known not in here.words:
+            hint = f" It is in the {other}: pass domain={other!r}." if known in there.words else ""
             raise InputError(f"{word!r} is not among the {domain}'s frequent words.{hint}")
-        vector = self.vectors[domain][self.words[domain].index(known)].astype(float)
-        table = pd.DataFrame(
-            {"word": self.words[other], "similarity": self.vectors[other] @ vector}
-        )
+        vector = here.vectors[[here.words.index(known)]].astype(float)
+        similarity = there.vectors @ (vector / lengths(vector))[0]
+        table = pd.DataFrame({"word": there.words, "similarity": similarity})
         return table[table.word != known].nlargest(n, "similarity").reset_index(drop=True)
 
 
-def make_glossary(domains: Domains, original: Documents) -> Glossary | None:
+def make_glossary(
+    domains: Domains, original: Documents, probabilities: np.ndarray
+) -> Glossary | None:
     """The glossary, or None if there are no pivots. `original` is the source before translation."""
     s, t = _sample(len(domains.source)), _sample(len(domains.target))
     sample = replace(
         domains, source=domains.source[s], target=domains.target[t], unlabelled=original[:0]
     )
-    counts = sample.count(Tokenizer(), bigrams=False)
-    pivots = choose_pivots(counts.source, domains.labels[s], counts.target, GLOSSARY_PIVOTS)
+    counts, labels = sample.count(Tokenizer(), bigrams=False), domains.labels[s]
+    pivots = choose_pivots(counts.source, labels, counts.target, GLOSSARY_PIVOTS)
     if not len(pivots):
         return None
-    written = Tokenizer().apply(original[s])
-    sides = {
-        "source": _embed_frequent(written.words, written.counts(), counts.source[:, pivots]),
-        "target": _embed_frequent(counts.terms.words, counts.target, counts.target[:, pivots]),
-    }
-    return Glossary(
-        [counts.terms.words[column] for column in pivots],
-        {name: words for name, (words, _) in sides.items()},
-        {name: vectors for name, (_, vectors) in sides.items()},
-    )
+    written, members = Tokenizer().apply(original[s]), np.eye(probabilities.shape[1])[labels]
+    source = _entries(written.words, written.counts(), counts.source[:, pivots], members)
+    target = _entries(counts.terms.words, counts.target, counts.target[:, pivots], probabilities[t])
+    return Glossary([counts.terms.words[column] for column in pivots], source, target)
 
 
 def _sample(n: int) -> np.ndarray:
     return np.random.default_rng(0).permutation(n)[:GLOSSARY_DOCUMENTS]
 
 
-def _embed_frequent(
-    words: list[str], counts: sparse.csr_array, pivots: sparse.csr_array
-) -> tuple[list[str], np.ndarray]:
+def _entries(
+    words: list[str], counts: csr_array, pivots: csr_array, members: np.ndarray
+) -> Entries:
     frequency = document_frequency(counts)
     columns = np.argsort(-frequency, kind="stable")[:GLOSSARY_WORDS]
-    columns = columns[frequency[columns] >= GLOSSARY_MIN_DF]
-    beside = sparse.hstack([counts, pivots], format="csr")
-    vectors = term_vectors(beside, columns, len(words) + np.arange(pivots.shape[1]), "cosine")
-    return [words[column] for column in columns], vectors.astype(np.float16)
+    columns = columns[frequency[columns] >= min(GLOSSARY_MIN_DF, frequency.max())]
+    beside, n = hstack([counts, pivots], format="csr"), frequency[columns, None]
+    company = term_vectors(beside, columns, len(words) + np.arange(pivots.shape[1]), "linear")
+    centred = members - members.mean(axis=0)
+    leaning = (presence(counts).T @ centred)[columns] / (n + 10) / max(centred.std() * 2**0.5, 1e-9)
+    vectors = np.hstack([company, leaning])
+    vectors *= n / (n + 5) / lengths(vectors)
+    return Entries([words[column] for column in columns], vectors.astype(np.float16))

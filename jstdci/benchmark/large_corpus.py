@@ -20,7 +20,7 @@ from ..text import Tokenizer, as_documents
 
 # %% ../../nbs/85a_large_corpus.ipynb #df203f78
 RUN_WORDS = 4  # the mean length of a run of real text
-TAIL_START, TAIL_EXPONENT = 1000, 1.7
+TAIL_START, TAIL_EXPONENT = 1500, 1.6
 
 
 def made_up_word(rank: int) -> str:
@@ -32,7 +32,7 @@ def grown(texts: Sequence[str], n: int, rng: np.random.Generator) -> list[str]:
     """`n` new texts in the manner of `texts`."""
     pieces = [text.split() for text in texts]
     words, ids = numbered(chain.from_iterable(pieces))
-    rare = np.bincount(ids) == 1
+    rare = np.bincount(ids) <= 2
     lengths, new = rng.choice([len(piece) for piece in pieces], n), []
     for length in lengths:
         run = np.cumsum(rng.random(length) < 1 / RUN_WORDS)
