@@ -25,8 +25,11 @@ def load_dictionary(source: DictionarySource) -> dict[str, str]:
     """Read word pairs, from the source's language to the target's, from a file or a mapping."""
     if isinstance(source, str | PathLike):
         pairs = read_pairs(Path(source), "a word and its translation")
-        if _HEADINGS.intersection(map(str.lower, pairs[0])):
+        first = tuple(map(str.lower, pairs[0]))
+        if _HEADINGS.intersection(first):
             del pairs[0]
+        if first == ("target", "source"):
+            pairs = [(word, translation) for translation, word in pairs]
     elif isinstance(source, Mapping) and all(
         isinstance(w, str) for w in (*source, *source.values())
     ):
@@ -37,6 +40,8 @@ def load_dictionary(source: DictionarySource) -> dict[str, str]:
     for word, translation in pairs:
         if word and translation:
             dictionary.setdefault(word, translation)
+    if not dictionary:
+        raise InputError("The dictionary is empty. Give pairs of a word and its translation.")
     return dictionary
 
 # %% ../nbs/07a_dictionaries.ipynb #4934df25

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from .checks import InputError
-from .decoding import read_text, suffix_of
+from .decoding import log, read_text, suffix_of
 from .reading import as_text, read_table
 from .text import NEGATED, Tokenizer, word_spans
 
@@ -31,7 +31,7 @@ _NAMED = {"positive": 1.0, "pos": 1.0, "negative": -1.0, "neg": -1.0, "neutral":
 
 def _valence(value: Any) -> float:
     """A polarity's name or number as a number, or NaN if it is neither."""
-    text = as_text(value).strip().lower()
+    text = as_text(value).strip().lower().replace("−", "-").replace(",", ".")
     try:
         return _NAMED[text] if text in _NAMED else float(text)
     except ValueError:
@@ -87,7 +87,10 @@ def _file_entries(path: Path) -> Iterable[tuple[str, Any]]:
     if path.is_dir() or path.name in _OPINION_LISTS:
         return _opinion_entries(path if path.is_dir() else path.parent)
     rows = read_pairs(path, "a word and its polarity")
-    return rows[1:] if math.isnan(_valence(rows[0][1])) else rows
+    if math.isnan(_valence(rows[0][1])):
+        header = rows.pop(0)
+        log.info(f"Took the first row of {path}, {header}, for a header.")
+    return rows
 
 
 def load_lexicon(source: LexiconSource = None) -> Lexicon:

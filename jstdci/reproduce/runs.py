@@ -27,21 +27,20 @@ Job = tuple[str, Callable[[], list[Row]]]
 
 @dataclass(frozen=True)
 class Settings:
-    """What the user chose."""
+    """What a user may choose. An empty value means that the experiment has no such choice."""
 
-    data: Path
     repeats: int
     methods: tuple[str, ...] = ()
+    sweeps: int = 0
 
 
 @dataclass(frozen=True)
 class Benchmark:
     """The jobs of an experiment, the summary of their rows, and the default settings."""
 
-    plan: Callable[[Settings], Iterator[Job]]
+    plan: Callable[[Path, Settings], Iterator[Job]]  # given the folder of corpora
     summary: Callable[[pd.DataFrame], pd.DataFrame]
-    repeats: int
-    methods: tuple[str, ...] = ()  # empty if the experiment fixes them
+    defaults: Settings
 
 # %% ../../nbs/77_runs.ipynb #abdf4d76
 def write_results(rows: pd.DataFrame, command: str, path: Path) -> None:
