@@ -26,7 +26,7 @@ from ..lexicons import load_lexicon, match_lexicon
 from ..text import NEGATED, Tokenizer, as_documents
 
 # %% ../../nbs/19_exploring.ipynb #38527c52
-LOW_COVERAGE = 0.06  # of the tokens; VADER lists about a sixth of those of English reviews
+LOW_COVERAGE = 0.08  # of the tokens; VADER lists a fifth of English reviews, a twentieth of German
 REVIEW_SETTINGS = {
     "reverse": True,
     "n_iter": 1000,
@@ -187,7 +187,7 @@ class Exploration:
         split = ", ".join(f"{shares.get(name, 0):.0%} {name}" for name in SENTIMENTS)
         lines = [f"{len(self.documents):,} documents: {split}."]
         for topic, row in self.topics.iterrows():
-            lines += ["", row["words"] or "(no subject words)"]
+            lines += ["", row["words"] or "(no words)"]
             lines += [
                 f"  {row['size']:.0%} of the text; main topic of {row['documents']:,} documents "
                 f"({row['positive']:.0%} positive, {row['negative']:.0%} negative)"

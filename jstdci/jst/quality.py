@@ -48,7 +48,7 @@ def npmi(words: np.ndarray, counts: sparse.csr_array) -> float:
     return float(np.select([both == 0, both == 1], [-1, 0], values).mean())
 
 # %% ../../nbs/18_quality.ipynb #65b20c3f
-RELEVANCE = 0.8
+RELEVANCE = 0.7
 
 
 def best_words(
@@ -68,9 +68,8 @@ def cell_counts(jst: JST) -> np.ndarray:
 def topic_words(jst: JST, n_words: int) -> list[np.ndarray]:
     """The words that say what each topic is about."""
     counts = cell_counts(jst)
-    if jst.reverse:
-        counts = counts.sum(axis=0) * (np.nan_to_num(jst.valence_) == 0)
-    return best_words(counts.reshape(-1, counts.shape[-1]), jst.vocabulary_.frequency, n_words)
+    by_topic = counts.sum(axis=0) if jst.reverse else counts.reshape(-1, counts.shape[-1])
+    return best_words(by_topic, jst.vocabulary_.frequency, n_words)
 
 
 def coherence(jst: JST, X: Any, n_words: int = 10) -> np.ndarray:
