@@ -128,10 +128,11 @@ class Domains:
 
     def count(self, tokenizer: Tokenizer, bigrams: bool = True, min_df: int = 1) -> Counts:
         """Count the terms that at least `min_df` documents of all the domains together hold."""
-        parts = [tokenizer.apply(docs) for docs in (self.source, self.unlabelled, self.target)]
-        terms = Terms.learn(concatenate(parts), bigrams, min_df)
-        source, unlabelled, target = map(terms.count, parts)
-        return Counts(tokenizer, terms, source, unlabelled, target)
+        parts = [self.source, self.unlabelled, self.target]
+        docs = tokenizer.apply(concatenate([part for part in parts if len(part)]))
+        terms = Terms.learn(docs, bigrams, min_df)
+        counts, (a, b, _) = terms.count(docs), np.cumsum([len(part) for part in parts])
+        return Counts(tokenizer, terms, counts[:a], counts[a:b], counts[b:])
 
 
 def split_domains(

@@ -7,7 +7,7 @@ __all__ = ['INTERCEPT', 'GLOSSARY_WORDS', 'GLOSSARY_PIVOTS', 'GLOSSARY_MIN_DF', 
            'contributions', 'target_only_frequency', 'strongest_terms', 'Entries', 'Glossary', 'make_glossary']
 
 # %% ../../nbs/57_explanations.ipynb #df6c053a
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -17,12 +17,12 @@ from .views import Scorer
 from ..checks import InputError, check_choice
 from ..dci.embedding import lengths, term_vectors
 from ..dci.pivots import choose_pivots
-from ..documents import Documents
+from ..documents import Documents, concatenate
 from ..domains import Counts, Domains
 from ..information import presence
 from ..model_file import saved_as
 from ..terms import document_frequency
-from ..text import Tokenizer
+from ..text import PUNCTUATION, Tokenizer
 
 # %% ../../nbs/57_explanations.ipynb #d68b7f1c
 INTERCEPT = "(intercept)"
@@ -121,17 +121,20 @@ def make_glossary(
 ) -> Glossary | None:
     """The glossary, or None if there are no pivots. `original` is the source before translation."""
     s, t = _sample(len(domains.source)), _sample(len(domains.target))
-    sample = replace(
-        domains, source=domains.source[s], target=domains.target[t], unlabelled=original[:0]
-    )
-    counts, labels = sample.count(Tokenizer(), bigrams=False), domains.labels[s]
-    pivots = choose_pivots(counts.source, labels, counts.target, GLOSSARY_PIVOTS)
+    untranslated = [] if original is domains.source else [original[s]]
+    docs = concatenate([domains.source[s], domains.target[t], *untranslated])
+    docs = docs.restrict([word for word in docs.words if word not in PUNCTUATION])
+    counts, labels = docs.counts(), domains.labels[s]
+    source, target = counts[: len(s)], counts[len(s) : len(s) + len(t)]
+    pivots = choose_pivots(source, labels, target, GLOSSARY_PIVOTS)
     if not len(pivots):
         return None
-    written, members = Tokenizer().apply(original[s]), np.eye(probabilities.shape[1])[labels]
-    source = _entries(written.words, written.counts(), counts.source[:, pivots], members)
-    target = _entries(counts.terms.words, counts.target, counts.target[:, pivots], probabilities[t])
-    return Glossary([counts.terms.words[column] for column in pivots], source, target)
+    written = counts[-len(s) :] if untranslated else source
+    return Glossary(
+        [docs.words[column] for column in pivots],
+        _entries(docs.words, written, source[:, pivots], np.eye(probabilities.shape[1])[labels]),
+        _entries(docs.words, target, target[:, pivots], probabilities[t]),
+    )
 
 
 def _sample(n: int) -> np.ndarray:
