@@ -14,7 +14,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
-from sklearn.decomposition import PCA
 from sklearn.utils.validation import check_is_fitted
 
 from ..adapt.classifier import CrossDomainClassifier
@@ -55,7 +54,7 @@ def plot_topic_words(found: Exploration, ax: Axes | None = None, n_topics: int =
     reach = max(np.abs(ax.get_xlim()).max(), 1)
     ax.set_xlim(-reach, reach)
     ax.axvline(0, color=INK, linewidth=0.8)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     ax.xaxis.set_major_formatter(lambda x, _: f"{abs(x):,.0f}")
     name_rows(ax, map(literal, topics["name"]))
     legend_above(ax, bars)
@@ -88,30 +87,43 @@ def plot_convergence(jst: JST, ax: Axes | None = None) -> Axes:
     return ax
 
 # %% ../../nbs/62_plots.ipynb #31730dd1
+def _project(source: Any, codes: np.ndarray, target: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The odd rows of each domain, on directions found from the even rows."""
+    known, labels = source[::2], codes[::2]
+    commonest = labels == np.bincount(labels).argmax()
+    across = known[~commonest].mean(axis=0) - known[commonest].mean(axis=0)
+    upward = target[::2].mean(axis=0) - known.mean(axis=0)
+    directions = np.linalg.qr(np.column_stack([across, upward]))[0]
+    directions *= np.sign([across @ directions[:, 0], upward @ directions[:, 1]])
+    return source[1::2] @ directions, target[1::2] @ directions
+
+
 def plot_indexing(
     dci: DCI, source: Any, labels: Any, target: Any, axes: Sequence[Axes] | None = None
 ) -> Sequence[Axes]:
-    """Both domains before and after indexing by a fitted `DCI`, on two axes."""
+    """Half of each domain's documents, before and after indexing by a fitted `DCI`, on two axes."""
     source, target = (as_documents(X) for X in (source, target))
     classes, codes = encode_labels(labels, len(source))
+    order = np.argsort(codes, kind="stable")  # so that both halves hold every class
+    source, codes = source[order], codes[order]
     counts = Tokenizer().apply(concatenate([source, target])).counts()
+    words = tfidf(counts, inverse_frequency(counts))
     views = {
-        "As words": tfidf(counts, inverse_frequency(counts)),
-        "After indexing": np.vstack(
-            [dci.transform(source, sample_domain=1), dci.transform(target)]
-        ),
+        "As words": (words[: len(source)], words[len(source) :]),
+        "After indexing": (dci.transform(source, sample_domain=1), dci.transform(target)),
     }
     axes = new_axes(9, 4, columns=2) if axes is None else axes
-    for ax, (title, vectors) in zip(axes, views.items(), strict=True):
-        points = PCA(2, random_state=0).fit_transform(vectors)
-        ours, theirs = np.split(points, [len(source)])
-        dots = {"target": ax.scatter(*theirs.T, 14, "#777777", marker="x", linewidths=0.7)}
+    for ax, (title, (known, new)) in zip(axes, views.items(), strict=True):
+        known, new = _project(known, codes, new)
+        dots = {"target": ax.scatter(*new.T, 14, "#777777", marker="x", linewidths=0.7)}
         for code, (label, colour) in enumerate(class_colours(classes).items()):
-            dot = ax.scatter(*ours[codes == code].T, 14, colour, alpha=0.6, linewidths=0)
-            dots[f"source: {literal(label, 16)}"] = dot
-        styled(ax, xlabel="first principal component", ylabel="second", xticks=[], yticks=[])
-        ax.set_title(title, pad=24)
-    legend_above(axes[0], dots)
+            dot = ax.scatter(*known[codes[1::2] == code].T, 18, colour, alpha=0.6, linewidths=0)
+            dots[f"source, {literal(label, 12)}"] = dot
+        styled(
+            ax, xlabel="from class to class", ylabel="from source to target", xticks=[], yticks=[]
+        )
+        ax.set_title(title, loc="left", pad=24)
+        legend_above(ax, dots, columns=3)
     return axes
 
 # %% ../../nbs/62_plots.ipynb #efd47db5
@@ -133,7 +145,7 @@ def plot_scores(clf: CrossDomainClassifier, ax: Axes | None = None) -> Axes:
     groups = [scores[given == label] for label in clf.classes_]
     colours = list(class_colours(clf.classes_).values())
     bars: Any = ax.hist(groups, 20, range=(0, 1), stacked=True, color=colours, edgecolor="white")[2]
-    ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    ax.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     shares = zip(clf.classes_, clf.target_ratio_, clf.source_ratio_, strict=True)
     names = [
         f"{literal(c, 16)}: {new:.0%} of target, {old:.0%} of source" for c, new, old in shares
@@ -162,6 +174,7 @@ def plot_shares(clf: CrossDomainClassifier, ax: Axes | None = None, n_classes: i
 def plot_target_terms(clf: CrossDomainClassifier, ax: Axes | None = None, n_terms: int = 8) -> Axes:
     """For each class, the `n_terms` terms found only in the target that speak most for it."""
     terms, bars = clf.target_terms(n_terms), {}
+    terms = terms.sort_values(["label", "weight"], ascending=[True, False])
     ax = styled(ax or new_axes(7, 1.1 + 0.22 * len(terms)), xlabel="weight toward the class")
     for label, colour in class_colours(clf.classes_).items():
         if len(rows := np.flatnonzero(terms["label"] == label)):

@@ -65,4 +65,5 @@ def name_rows(ax: Axes, names: Iterable[str]) -> None:
 def legend_above(ax: Axes, entries: dict[str, Any], columns: int = 4) -> None:
     """Put a legend over the axes, where it can hide no data."""
     place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2}
+    place |= {"handlelength": 1.2, "handletextpad": 0.5, "columnspacing": 1.2}
     ax.legend(entries.values(), entries, ncols=columns, frameon=False, **place)
