@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils.validation import column_or_1d
 
 from .checks import InputError, encode_labels
 from .documents import Documents, concatenate
@@ -38,6 +39,8 @@ def domain_ids(sample_domain: Any, n_rows: int) -> np.ndarray:
 def source_rows(n_rows: int, y: Any, target: Any, sample_domain: Any) -> tuple[np.ndarray, Any]:
     """Which rows belong to a source, and the labels of those rows alone."""
     is_source = domain_ids(1 if sample_domain is None else sample_domain, n_rows) > 0
+    if y is not None and (table := np.asarray(y, dtype=object)).shape[1:] == (1,):
+        y = column_or_1d(table, warn=True)
     if is_source.all() or y is None:
         return is_source, y
     if target is not None:
@@ -130,6 +133,8 @@ class Domains:
         """Count the terms that at least `min_df` documents of all the domains together hold."""
         parts = [self.source, self.unlabelled, self.target]
         docs = tokenizer.apply(concatenate([part for part in parts if len(part)]))
+        if not docs.offsets[len(self.source)]:
+            raise InputError("The source documents are empty, or hold only stop words.")
         terms = Terms.learn(docs, bigrams, min_df)
         counts, (a, b, _) = terms.count(docs), np.cumsum([len(part) for part in parts])
         return Counts(tokenizer, terms, counts[:a], counts[a:b], counts[b:])

@@ -15,7 +15,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .checks import check_integer, encode_labels
 from .domains import check_positive, class_shares, given_shares, source_rows
@@ -149,8 +149,6 @@ class TSVM(ClassifierMixin, BaseEstimator):
         check_positive("tol", self.tol)
         check_integer("max_iter", self.max_iter)
         X = self._validate(X, reset=True)
-        if y is not None and np.asarray(y, dtype=object).ndim == 2:
-            y = column_or_1d(y, warn=True)
         is_source, y = source_rows(X.shape[0], y, target, sample_domain)
         self.classes_, labels = encode_labels(y, int(is_source.sum()))
         unlabelled = X[~is_source] if target is None else self._validate(target, reset=False)

@@ -115,6 +115,8 @@ def tdci(task: Task) -> Fit:
 def tsvm(task: Task) -> Fit:
     """A transductive SVM on tf-idf, less the rarest terms, which could link no documents."""
     counts, shares = task.count(task.tokenizer or Tokenizer(), min_df=2), target_shares(task)
+    if not len(counts.terms):
+        return fall_back(task, "No term occurs in two documents.")
     idf = inverse_frequency(sparse.vstack([counts.whole_source, counts.target], format="csr"))
     source, target = tfidf(counts.source, idf), tfidf(counts.target, idf)
     weights, intercept = _transductive(source, target, task, shares)
