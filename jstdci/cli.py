@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['PATH', 'METHODS', 'OUTPUT_HELP', 'option', 'inputs', 'output', 'save', 'report', 'text_column', 'encoding', 'lexicon',
-           'seed', 'jobs', 'scheduler', 'expanded', 'parsed_ratio', 'Job', 'commands', 'demo', 'adapt', 'predict',
-           'topics', 'reproduce', 'Remarks', 'run', 'main']
+           'seed', 'jobs', 'scheduler', 'expanded', 'checked_jobs', 'parsed_ratio', 'Job', 'commands', 'demo', 'adapt',
+           'predict', 'topics', 'reproduce', 'Remarks', 'run', 'main']
 
 # %% ../nbs/82_cli.ipynb #b1768c96
 import glob
@@ -24,10 +24,18 @@ from . import __version__
 # %% ../nbs/82_cli.ipynb #8fc76eef
 def expanded(context: Any, parameter: Any, paths: Sequence[Path]) -> list[Path]:
     """Replace each pattern among some paths by the files that match it."""
-    matches = ([] if path.exists() else sorted(glob.glob(str(path))) for path in paths)
-    return [
-        Path(name) for path, names in zip(paths, matches, strict=True) for name in names or [path]
-    ]
+    files: list[Path] = []
+    for path in paths:
+        matches = [] if path.exists() else sorted(glob.glob(str(path)))
+        files += map(Path, matches or [str(path)])
+    return files
+
+
+def checked_jobs(context: Any, parameter: Any, n_jobs: int | None) -> int | None:
+    """Check the value of --jobs."""
+    if n_jobs == 0:
+        raise click.BadParameter("give at least 1, or -1 for one a core.")
+    return n_jobs
 
 
 def parsed_ratio(context: Any, parameter: Any, text: str) -> str | dict[str, float]:
@@ -64,10 +72,7 @@ seed = option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Random seed."
 )
 jobs = option(
-    "--jobs",
-    type=click.IntRange(-1),
-    metavar="N",
-    help="Threads, or local workers; -1 for all cores.",
+    "--jobs", type=int, callback=checked_jobs, help="Threads, or local workers; -1 for one a core."
 )
 scheduler = option(
     "--scheduler", metavar="ADDRESS", help="Dask scheduler, or `local` to start one."
@@ -101,7 +106,7 @@ def demo() -> None:
 
     click.echo(demo())
 
-
+# %% ../nbs/82_cli.ipynb #0265ee3b
 @commands.command(cls=Job)
 @click.argument(
     "sources", metavar="SOURCE...", nargs=-1, required=True, type=PATH, callback=expanded
@@ -142,7 +147,7 @@ def adapt(**given: Any) -> None:
     )
     adapt(classifier=classifier, columns=columns, **given)
 
-
+# %% ../nbs/82_cli.ipynb #a9755a82
 @commands.command(cls=Job)
 @click.argument("model", type=PATH)
 @inputs
@@ -186,7 +191,7 @@ def topics(**given: Any) -> None:
     settings = {parameter: given.pop(name) for name, parameter in names.items()}
     click.echo(topics(settings=settings, **given))
 
-
+# %% ../nbs/82_cli.ipynb #874b66f0
 @commands.command(cls=Job)
 @click.argument("benchmark")
 @option("--data", type=PATH, required=True, help="Folder of the corpora.")
@@ -201,9 +206,9 @@ def topics(**given: Any) -> None:
 def reproduce(scheduler: str | None, jobs: int | None, **given: Any) -> None:
     """Run a BENCHMARK, such as mds, jst-table2 or dci-table1."""
     from joblib import parallel_config
-    from jstdci.reproduce.command import reproduce
 
     from jstdci.cluster.connecting import connect
+    from jstdci.reproduce.command import reproduce
 
     if scheduler is None:
         click.echo(reproduce(**given, n_jobs=jobs))
@@ -211,7 +216,7 @@ def reproduce(scheduler: str | None, jobs: int | None, **given: Any) -> None:
     with connect(scheduler, jobs), parallel_config(backend="dask"):
         click.echo(reproduce(**given, n_jobs=-1))
 
-# %% ../nbs/82_cli.ipynb #0265ee3b
+# %% ../nbs/82_cli.ipynb #e7f68163
 class Remarks(logging.Handler):
     """Prints each distinct message once, above any progress bar."""
 
@@ -227,7 +232,7 @@ class Remarks(logging.Handler):
             self.said.add(line)
             tqdm.write(line, sys.stderr)
 
-# %% ../nbs/82_cli.ipynb #a9755a82
+# %% ../nbs/82_cli.ipynb #563d3c50
 def run(arguments: Sequence[str] | None) -> int:
     """Run a command, and return its exit status."""
     log, remarks = logging.getLogger("jstdci"), Remarks()

@@ -10,6 +10,7 @@ __all__ = ['VALUE', 'TERM_COUNTS', 'SVMLIGHT', 'table_in', 'evened', 'read_delim
 import json
 import re
 import warnings
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, time
@@ -122,7 +123,9 @@ def read_workbook(path: Path, encoding: str | None, header: bool) -> Iterator[Ro
                 (row + [None] * width)[: max(width, extent(row))] for row in sheet_rows(sheet)
             )
             yield from table_in(enumerate(padded, 1), path, header)
-        except (BadZipFile, KeyError, SyntaxError) as error:
+        except InputError:
+            raise
+        except (BadZipFile, zlib.error, LookupError, SyntaxError, TypeError, ValueError) as error:
             raise InputError(
                 f"{path} is not a readable workbook; save it as xlsx again."
             ) from error
@@ -137,7 +140,7 @@ def json_records(path: Path, encoding: str | None) -> Iterator[dict[str, Any]]:
             is_array = number == 1 and line.lstrip().startswith("[")
             try:
                 values = json.loads(line + file.read()) if is_array else [json.loads(line)]
-            except (json.JSONDecodeError, RecursionError) as error:
+            except (ValueError, RecursionError) as error:
                 raise InputError(
                     f"Line {number} of {path} is not a whole JSON value ({error}). "
                     "Write one object on each line."

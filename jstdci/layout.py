@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from .checks import MAX_CHARACTERS
+from .checks import MAX_CHARACTERS, InputError
 
 # %% ../nbs/05a_layout.ipynb #bd6c633a
 Row = list[Any]
@@ -73,7 +73,12 @@ def split_rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, Row]
                 number += len(taken)
                 taken.clear()
             return
-        except csv.Error:
+        except csv.Error as error:
+            if sum(map(len, taken)) > MAX_CHARACTERS:
+                raise InputError(
+                    f"The row on line {number} is past the limit of {MAX_CHARACTERS:,} characters. "
+                    "Split it, or close its quote."
+                ) from error
             yield number, taken[0].rstrip("\r\n").split(separator)
             number += 1
             put_back.extendleft(reversed(taken[1:]))

@@ -60,8 +60,8 @@ def test_topics_on_the_cluster(client, folder, capsys):
 def test_a_dask_data_frame(client, model):
     from jstdci.cluster.scoring import predict_partitions
 
-    table = dd.from_pandas(KITCHEN, npartitions=5)
-    labelled = predict_partitions(model, table[table.index >= 60]).compute(scheduler=client)
+    table = dd.from_pandas(KITCHEN.reset_index(names="row"), npartitions=5)
+    labelled = predict_partitions(model, table[table.row >= 60]).compute(scheduler=client)
     assert labelled["predicted"].tolist() == model.predict(KITCHEN.text[60:]).tolist()
     with pytest.raises(InputError, match="must name some of the columns"):
         predict_partitions(model, table, "body")

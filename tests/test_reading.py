@@ -222,6 +222,12 @@ def test_refusals_name_the_cause(tmp_path, name, content, cause):
         read_table(written(tmp_path, name, content))
 
 
+def test_a_cell_past_the_limit_is_refused_and_not_split(tmp_path):
+    path = written(tmp_path, "a.csv", 'text\n"' + ("word " * 200_000 + "\n") * 11 + '"\n')
+    with pytest.raises(InputError, match="line 2 is past the limit"):
+        read_table(path)
+
+
 def test_research_corpora(data):
     for path in sorted((data / "uci_sentences").glob("*labelled.txt")):
         lines = path.read_text(encoding="utf-8").rstrip("\n").split("\n")

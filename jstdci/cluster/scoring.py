@@ -10,6 +10,8 @@ import pickle
 import secrets
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import suppress
 from typing import Any
 
 import dask
@@ -58,9 +60,12 @@ def answered_on_cluster(
             yield oldest()
     except KilledWorker as error:
         raise InputError("Workers keep dying on the same rows; give them more memory.") from error
+    except (CancelledError, OSError) as error:
+        raise InputError("Lost the scheduler, so nothing was written. Run this again.") from error
     finally:
         if client.status == "running":
-            client.unregister_worker_plugin(holder.name)
+            with suppress(OSError):
+                client.unregister_worker_plugin(holder.name)
 
 # %% ../../nbs/73_cluster_scoring.ipynb #44ae4ef8
 def predict_partitions(model: Any, table: Any, text: str | Sequence[str] = "text") -> Any:

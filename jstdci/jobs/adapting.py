@@ -30,7 +30,7 @@ from jstdci.jobs.columns import (
 from .predicting import answered, check_format, check_paths, cluster_at, write_answers
 from .streams import Sample, likeliest, open_table, with_answers
 from ..layout import LABEL_NAMES
-from ..reading import cells_of, read_chunks, read_table
+from ..reading import CHUNK_ROWS, cells_of, read_chunks, read_table
 from ..runtime import progress
 
 # %% ../../nbs/80a_adapting.ipynb #33c1eb4d
@@ -94,7 +94,7 @@ def sample_target(
     )
     label = next((position for position in found if position not in text), None)
     sample, labelled = Sample(FIT_ROWS, seed), Sample(FIT_ROWS, seed)
-    for chunk in progress(chunks, "reading chunks"):
+    for chunk in progress(chunks, f"Reading, up to {CHUNK_ROWS:,} rows a step"):
         keys = None if label is None else list(map(label_key, columns.labels_in(chunk, label)))
         rows = pd.DataFrame({"document": documents_in(chunk, text), "key": keys}, dtype=object)
         sample.add(rows)
@@ -194,7 +194,7 @@ def adapt(
         from jstdci.views.reports import adaptation_report  # imports matplotlib
 
         truth = list(map(classes.get, sample.rows["key"])) if labelled.n_seen else None
-        adaptation_report(classifier, documents, target.name, truth).save(report)
+        adaptation_report(classifier, documents, sample.name_for(target), truth).save(report)
         log.info(f"Wrote the report to {report}.")
 
 

@@ -20,7 +20,7 @@ from ..decoding import log
 from .columns import documents_in, text_columns
 from .streams import answers_of, open_table, with_answers
 from ..loading import load
-from ..reading import read_chunks
+from ..reading import CHUNK_ROWS, read_chunks
 from ..runtime import progress
 from ..writing import fitting_a_sheet, output_format, write_table
 
@@ -65,7 +65,7 @@ def write_answers(chunks: Iterable[pd.DataFrame], text: Sequence[int], output: P
 
     def counted() -> Iterator[pd.DataFrame]:
         nonlocal n_rows, n_empty
-        for chunk in progress(chunks, "labelling chunks"):
+        for chunk in progress(chunks, f"Labelling, up to {CHUNK_ROWS:,} rows a step"):
             n_rows += len(chunk)
             n_empty += sum(not doc or str(doc).isspace() for doc in documents_in(chunk, text))
             yield chunk

@@ -112,6 +112,6 @@ def topics(
     if report:
         from jstdci.views.reports import topics_report  # imports matplotlib
 
-        topics_report(found, by=groups, name=inputs[0].name).save(report)
+        topics_report(found, by=groups, name=sample.name_for(inputs[0])).save(report)
         log.info(f"Wrote the report to {report}.")
     return str(found) if groups is None else f"{found}\n\n{found.by(groups).round(2).to_string()}"
