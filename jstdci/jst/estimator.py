@@ -33,7 +33,9 @@ from ..text import Tokenizer, as_documents
 
 # %% ../../nbs/17_estimator.ipynb #e3d2b010
 MAX_TOPICS = 5_000  # under each label; a cell's number must fit in 16 bits
-READABLE = Tokenizer(stem="english", stop_words="english", letters_only=True, keep_negators=False)
+READABLE = Tokenizer(
+    stop_words="english", letters_only=True, mark_negation=True, keep_negators=False
+)
 
 
 def _check_settings(jst: "JST") -> None:
@@ -97,7 +99,7 @@ class JST(TransformerMixin, BaseEstimator):
     learn_alpha : bool, default=True
         Learn an asymmetric alpha, starting from the one given.
     tokenizer : Tokenizer, optional
-        For raw text. By default, English stems without stop words, negators or numbers.
+        For raw text. By default: no stems, English stop words or numbers, and negation marked.
     min_df : int, optional
         Leave out terms in fewer documents. By default 1, rising to 5 for 2,000 raw texts.
     max_words : int, default=100_000
@@ -207,7 +209,7 @@ class JST(TransformerMixin, BaseEstimator):
         check_integer("n_iter", n_iter)
         if not hasattr(self, "_chains"):
             raise InputError(
-                "A model that was loaded, or fitted on a cluster, holds no documents to go on with. "
+                "A model that was loaded, or fitted on a cluster, holds no documents. "
                 "Fit again with a larger n_iter."
             )
         self._chains = run_chains(self._chains, n_iter, self.n_jobs)
@@ -344,8 +346,8 @@ class JST(TransformerMixin, BaseEstimator):
         width = getattr(self, "n_features_in_", 0)
         if _is_matrix(X, docs) and self.vocabulary is None and len(docs.words) != width:
             raise InputError(
-                f"X has {len(docs.words)} features, but JST is expecting {width} features "
-                "as input. Give documents in the form that the model was fitted on."
+                f"X has {len(docs.words)} features, but {type(self).__name__} is expecting "
+                f"{width} features as input. Give documents in the form that fit was given."
             )
         return self.vocabulary_.encode(docs)
 

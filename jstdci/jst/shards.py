@@ -18,6 +18,7 @@ import numpy as np
 from scipy import sparse
 
 from .gibbs import DenseSampler
+from .one_topic import OneTopicSampler
 from jstdci.jst.posterior import (
     Corpus,
     Histograms,
@@ -27,6 +28,7 @@ from jstdci.jst.posterior import (
     initial_cells,
 )
 from .prior import Prior
+from .sparse import SparseSampler
 from ..runtime import in_threads
 
 # %% ../../nbs/16_shards.ipynb #34f78097
@@ -50,7 +52,9 @@ def start_shard(corpus: Corpus, prior: Prior, seed: tuple[int, ...]) -> Shard:
 
 def fastest_sampler(prior: Prior) -> MakeSampler:
     """The quickest of the samplers that can draw from this model. All of them are exact."""
-    return DenseSampler
+    if prior.reverse:
+        return DenseSampler
+    return OneTopicSampler if prior.alpha.shape[1] == 1 else SparseSampler
 
 
 def run_round(shard: Shard, change: sparse.csr_array, prior: Prior, sweeps: range) -> Shard:
