@@ -86,6 +86,10 @@ def _spelled(jst: JST, lists: list[np.ndarray]) -> list[str]:
     return [", ".join(jst.vocabulary_.words[w] for w in words) for words in lists]
 
 
+def _names(jst: JST) -> list[str]:
+    return _spelled(jst, topic_words(jst, 3, relevance=0.35))
+
+
 def _verdicts(jst: JST, expected: np.ndarray) -> pd.DataFrame:
     """Each document's sentiment, confidence and main topic (-1 if it has no known word)."""
     cells = expected.reshape(-1, *jst.alpha_.shape)
@@ -117,11 +121,11 @@ def label_documents(jst: JST, X: Any) -> pd.DataFrame:
     -------
     DataFrame
         `predicted` is "positive" or "negative", whichever has more tokens, or "neutral" for a tie;
-        `confidence` runs from 0.5 to 1; `topic` is the main topic's first three words, and empty
+        `confidence` runs from 0.5 to 1; `topic` is three words that name the main topic, and empty
         for a document with no known word.
     """
     table = _verdicts(jst, jst.expected_counts(X))
-    names = np.array([*_spelled(jst, topic_words(jst, 3)), ""], object)
+    names = np.array([*_names(jst), ""], object)
     return table.assign(topic=names[table["topic"]])
 
 # %% ../../nbs/19_exploring.ipynb #6accf1d3
@@ -234,7 +238,7 @@ def explore(jst: JST, texts: Iterable[str], n_words: int = 8) -> Exploration:
     documents = _verdicts(jst, expected).assign(text=texts)
     cells = expected.reshape(-1, *jst.alpha_.shape)
 
-    topics = pd.DataFrame({"name": _spelled(jst, topic_words(jst, 3))}).rename_axis("topic")
+    topics = pd.DataFrame({"name": _names(jst)}).rename_axis("topic")
     topics["size"] = cells.sum(axis=(0, 1)) / max(cells.sum(), 1)
     shares = _shares(documents["topic"], documents["predicted"])
     topics = topics.join(shares.reindex(topics.index, fill_value=0))

@@ -65,11 +65,11 @@ def cell_counts(jst: JST) -> np.ndarray:
     return jst.topics_.counts.T.toarray().reshape(*jst.alpha_.shape, -1)
 
 
-def topic_words(jst: JST, n_words: int) -> list[np.ndarray]:
+def topic_words(jst: JST, n_words: int, relevance: float = RELEVANCE) -> list[np.ndarray]:
     """The words that say what each topic is about."""
     counts = cell_counts(jst)
     by_topic = counts.sum(axis=0) if jst.reverse else counts.reshape(-1, counts.shape[-1])
-    return best_words(by_topic, jst.vocabulary_.frequency, n_words)
+    return best_words(by_topic, jst.vocabulary_.frequency, n_words, relevance)
 
 
 def coherence(jst: JST, X: Any, n_words: int = 10) -> np.ndarray:

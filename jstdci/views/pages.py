@@ -100,7 +100,8 @@ def marked(text: str, tokenizer: Tokenizer, weights: Mapping[str, float]) -> lis
         for j in (i, i + 1):
             totals[j] += weights.get(pair, 0) / occurrences[pair] / 2
 
-    least, pieces, done = max(map(abs, totals), default=0) / 4, [], 0
+    heaviest = sorted(map(abs, totals), reverse=True)[: 3 + len(totals) // 6] or [0]
+    least, pieces, done = max(heaviest[0] / 4, heaviest[-1]), [], 0
     for (start, stop, _), total in zip(spans, totals, strict=True):
         if total and abs(total) >= least:
             pieces += [(text[done:start], 0), (text[start:stop], 1 if total > 0 else -1)]

@@ -27,6 +27,11 @@ GROUPS = 20  # topics, classes, or values of a column
 DOUBTFUL = 6  # documents
 CONFIDENT = 0.8  # a label given with less is worth a person's look
 
+
+def _quoted(text: str) -> str:
+    """The start of a text on one line, with a dot between its title and paragraphs."""
+    return shortened(" · ".join(filter(str.strip, text.splitlines())), QUOTED)
+
 # %% ../../nbs/64_reports.ipynb #164ea24a
 def _explained(clf: CrossDomainClassifier, table: pd.DataFrame, docs: Any) -> list[dict[str, Any]]:
     """Rows of the table of documents, each with its text marked for and against its label."""
@@ -34,7 +39,7 @@ def _explained(clf: CrossDomainClassifier, table: pd.DataFrame, docs: Any) -> li
     for position, row in table.iterrows():
         terms = clf.explain(docs[[position]], label=row["label"])
         weights = dict(zip(terms["term"], terms["contribution"], strict=True))
-        pieces = marked(shortened(row["text"], QUOTED), clf.scorer_.tokenizer, weights)
+        pieces = marked(_quoted(row["text"]), clf.scorer_.tokenizer, weights)
         rows.append({**row, "number": position + 1, "pieces": pieces})
     return rows
 
@@ -144,7 +149,7 @@ def topics_report(
     signs = dict(zip(vocabulary.terms, np.sign(np.nan_to_num(found.model.valence_)), strict=True))
 
     def mark(text: str) -> list[tuple[str, int]]:
-        present = vocabulary.encode(as_documents([text := shortened(text, QUOTED)])).tokens(0)
+        present = vocabulary.encode(as_documents([text := _quoted(text)])).tokens(0)
         weights = {term: signs[term] * n for term, n in Counter(present).items()}
         return marked(text, vocabulary.tokenizer, weights)
 
