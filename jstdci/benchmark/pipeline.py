@@ -127,11 +127,16 @@ def vocabulary(data: Path) -> list[Row]:
         "The slope of distinct words against tokens, on logarithmic axes, in 20,000 generated book "
         f"reviews. The 2,000 real ones give {heaps_exponent(real, 'words'):.2f}."
     )
-    value, details = (
-        heaps_exponent(generated, "words"),
-        {"growth": {"real": real, "generated": generated}},
-    )
-    return [Row("Heaps' exponent of the generated corpus", value, "", method, details=details)]
+    lines = {
+        f"{name} {kind}": [curves["tokens"], curves[kind]]
+        for kind in ("pairs", "words")
+        for name, curves in [("generated", generated), ("real", real)]
+    }
+    plot = {"x": "tokens read", "y": "distinct terms", "log": True, "lines": lines}
+    value = heaps_exponent(generated, "words")
+    return [
+        Row("Heaps' exponent of the generated corpus", value, "", method, details={"plot": plot})
+    ]
 
 
 PARTS: dict[str, Callable[[Path], list[Row]]] = {

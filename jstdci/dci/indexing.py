@@ -78,7 +78,7 @@ class DCI(TransformerMixin, BaseEstimator):
     ----------
     n_pivots : int, default=100
         The number of pivots, and so of dimensions. There are fewer if too few terms qualify.
-    dcf : {"cosine", "linear", "pmi", "ami"}, default="cosine"
+    dcf : {"cosine", "linear", "pmi", "ami"}, default="linear"
         The correspondence function.
     min_support : int, optional
         The documents of each domain that must hold a pivot. By default 30, or 1.5% of the
@@ -110,7 +110,7 @@ class DCI(TransformerMixin, BaseEstimator):
         self,
         n_pivots: int = 100,
         *,
-        dcf: str = "cosine",
+        dcf: str = "linear",
         min_support: int | None = None,
         min_df: int = 3,
         unify: bool | str = False,

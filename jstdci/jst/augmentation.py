@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 
 from ..information import information_gain
 from .estimator import JST
+from ..terms import document_frequency
 from ..text import as_documents
 
 # %% ../../nbs/20_augmentation.ipynb #627a8a21
@@ -40,7 +41,7 @@ def maximum_entropy(
     X: sparse.csr_array, labels: np.ndarray, columns: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The weights, with a row for each feature, and the intercept. Only `columns` get a weight."""
-    columns = np.unique(X.indices) if columns is None else columns
+    columns = np.flatnonzero(document_frequency(X)) if columns is None else columns
     model = LogisticRegression(C=PRIOR_VARIANCE, solver="newton-cg", tol=1e-6)
     model.fit(X[:, columns], labels)
     weights = np.zeros((X.shape[1], len(model.coef_)))
