@@ -55,6 +55,7 @@ def typical_passages(jst: JST, documents: pd.DataFrame, n_passages: int = 3) -> 
         return table
     scores = passage_scores(jst, table["passage"].tolist())[table.index, table["topic"]]
     scores *= np.where(table["sentiment"] == "positive", 1, -1)
+    scores *= documents["confidence"].to_numpy()[table["document"]] - 0.5
     ranked = table.iloc[np.argsort(-scores, kind="stable")[: (scores > 0).sum()]]
     distinct = ranked.drop_duplicates("document").drop_duplicates("passage")
     best = distinct.groupby(["topic", "sentiment"]).head(n_passages)
