@@ -56,8 +56,10 @@ class Terms:
     pairs: np.ndarray
 
     @classmethod
-    def learn(cls, docs: Documents, bigrams: bool = True, min_df: int = 1) -> "Terms":
-        """The words, and optionally pairs, that at least `min_df` of `docs` hold."""
+    def learn(
+        cls, docs: Documents, bigrams: bool = True, min_df: int = 1, min_pair_df: int = 1
+    ) -> "Terms":
+        """The words and pairs in at least `min_df` documents; pairs need `min_pair_df` too."""
         frequency = np.sum([document_frequency(block.counts()) for block in _blocks(docs)], axis=0)
         kept = sorted(np.flatnonzero(frequency >= min_df).tolist(), key=docs.words.__getitem__)
         words = [docs.words[w] for w in kept]
@@ -65,7 +67,7 @@ class Terms:
             return cls(words, np.empty(0, np.int64))
         new_ids = np.full(len(docs.words), -1, np.int32)
         new_ids[kept] = np.arange(len(kept))
-        return cls(words, _frequent_pairs(docs, new_ids, len(words), min_df))
+        return cls(words, _frequent_pairs(docs, new_ids, len(words), max(min_df, min_pair_df)))
 
     def __len__(self) -> int:
         return len(self.words) + len(self.pairs)

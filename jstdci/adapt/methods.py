@@ -15,6 +15,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 
+from .auto import auto, estimate_shares
 from .baseline import calibrated_svm, count_source, fall_back, source_only, unadapted
 from .probabilities import confidence, per_class, scale_to_confidence, shift_to_shares
 from .task import Task
@@ -46,9 +47,7 @@ Linear = tuple[np.ndarray, np.ndarray]  # weights (features × classes) and inte
 # %% ../../nbs/56_methods.ipynb #57bb2fbb
 def target_shares(task: Task) -> np.ndarray:
     """The target's class shares: given, assumed or estimated."""
-    if task.known_shares is not None:
-        return task.known_shares
-    return task.source_shares
+    return estimate_shares(task) if task.known_shares is None else task.known_shares
 
 
 def _shift(logits: np.ndarray, task: Task, shares: np.ndarray) -> np.ndarray:
@@ -207,7 +206,7 @@ def jst_ig(task: Task) -> Fit:
 
 # %% ../../nbs/56_methods.ipynb #a0399f14
 METHODS: dict[str, Method] = {
-    "auto": dci,
+    "auto": _needs_target(auto),
     "none": source_only,
     "maxent": maxent,
     "lda": lda,

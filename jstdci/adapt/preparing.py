@@ -6,6 +6,7 @@
 __all__ = ['PARTS', 'LARGE_SHIFT', 'make_task', 'shift_notes']
 
 # %% ../../nbs/57a_preparing.ipynb #9c1671cc
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -41,11 +42,10 @@ def _check_overlap(source: set[str], target: set[str], n_target: int) -> None:
         )
 
 # %% ../../nbs/57a_preparing.ipynb #9b4be49f
-def _checked_lexicon(source: Any, words: set[str], raw_text: bool) -> Lexicon:
-    lexicon, stemmer = load_lexicon(source), Tokenizer(stem="porter") if raw_text else None
+def _check_lexicon(lexicon: Lexicon, words: set[str], raw_text: bool) -> None:
+    stemmer = Tokenizer(stem="porter") if raw_text else None
     terms = stemmer.normalize(list(words)) if stemmer else words
     match_lexicon(lexicon, [term for term in terms if term], stemmer, required=True)
-    return lexicon
 
 # %% ../../nbs/57a_preparing.ipynb #ea8adb08
 PARTS = {"tokenizer": Tokenizer, "dci": DCI, "jst": JST, "tsvm": TSVM}
@@ -76,15 +76,26 @@ def make_task(domains: Domains, classes: np.ndarray, **settings: Any) -> Task:
     """Check a classifier's settings against its documents, and put them together."""
     parts = _checked_parts(settings)
     ratio = _checked_ratio(settings.get("target_ratio", "estimate"), parts.get("tsvm"), classes)
+    lexicon = None if settings.get("lexicon") is None else load_lexicon(settings["lexicon"])
     if settings.get("dictionary") is not None:
-        domains = _translated(domains, load_dictionary(settings["dictionary"]))
+        dictionary = load_dictionary(settings["dictionary"])
+        domains = _translated(domains, dictionary)
+        lexicon = _translated_lexicon(lexicon or load_lexicon(), dictionary)
         parts.setdefault("dci", DCI(unify=True))
     source, target = _words(domains.source), _words(domains.target)
     _check_overlap(source, target, len(domains.target))
-    if (lexicon := settings.get("lexicon")) is not None:
-        lexicon = _checked_lexicon(lexicon, source | target, domains.source.form == "text")
+    if lexicon is not None and settings.get("lexicon") is not None:
+        _check_lexicon(lexicon, source | target, domains.source.form == "text")
     seed, n_jobs = seed_from(settings.get("random_state")), settings.get("n_jobs")
     return Task(**vars(domains), **parts, ratio=ratio, lexicon=lexicon, seed=seed, n_jobs=n_jobs)
+
+
+def _translated_lexicon(lexicon: Lexicon, dictionary: dict[str, str]) -> Lexicon:
+    """Translate the entries as the source's words are; those with no translation stay."""
+    valences = defaultdict(list)
+    for word, valence in lexicon.items():
+        valences[dictionary.get(word, word)].append(valence)
+    return {word: sum(found) / len(found) for word, found in valences.items()}
 
 
 def _translated(domains: Domains, dictionary: dict[str, str]) -> Domains:
