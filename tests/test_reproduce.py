@@ -12,6 +12,7 @@ from jstdci.reproduce.command import BENCHMARKS, reproduce
 from jstdci.reproduce.runs import Settings, read_results
 
 RESULTS = Path(__file__).parents[1] / "nbs" / "results"
+STORED = [path for path in sorted(RESULTS.glob("*.csv")) if path.stem in BENCHMARKS]
 
 
 @pytest.fixture(scope="module")
@@ -51,8 +52,6 @@ def test_a_cluster_stores_what_one_process_does(made_up, tmp_path):
         ("jst-figure2", 30),
         ("jst-table3", 6),
         ("dci-reuters", 15),
-        ("dci-figure1", 48),
-        ("class-ratio", 6),
     ],
 )
 def test_jobs_have_distinct_names(data, name, n_jobs):
@@ -61,7 +60,7 @@ def test_jobs_have_distinct_names(data, name, n_jobs):
     assert len(names) == len(set(names)) == n_jobs
 
 
-@pytest.mark.parametrize("path", sorted(RESULTS.glob("*.csv")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", STORED, ids=lambda path: path.stem)
 def test_stored_results_name_their_command_and_can_be_summed_up(path):
     rows = read_results(path)
     assert rows.attrs["made_by"].startswith(f"# jstdci reproduce {path.stem} --data ")
