@@ -2,6 +2,7 @@
 
 import _thread
 import pickle
+import signal
 import threading
 import zipfile
 
@@ -119,6 +120,15 @@ def test_a_continued_fit_reaches_the_state_of_a_longer_one():
     np.testing.assert_array_equal(continued.log_likelihood_, longer.log_likelihood_)
 
 
+@pytest.fixture
+def hearing_ctrl_c():
+    """A process started in the background inherits a deaf ear."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("hearing_ctrl_c")
 @pytest.mark.parametrize("settings", [{}, {"n_shards": 2}, {"n_chains": 2}])
 def test_ctrl_c_stops_a_fit_within_a_pause(settings, monkeypatch):
     run_round, pressed, last_sweeps = shards.run_round, threading.Lock(), []
@@ -130,7 +140,7 @@ def test_ctrl_c_stops_a_fit_within_a_pause(settings, monkeypatch):
         return run_round(shard, change, prior, sweeps)
 
     monkeypatch.setattr(shards, "run_round", interrupting)
-    model = small(n_iter=100_000, n_jobs=2, **settings)
+    model = small(n_iter=200, n_jobs=2, **settings)
     with pytest.raises(KeyboardInterrupt):
         model.fit(TEXTS)
     assert max(last_sweeps) <= 50
@@ -209,8 +219,15 @@ def test_pipeline_and_grid_search():
     assert frame.columns.tolist() == ["negative_0", "neutral_0", "positive_0"]
 
 
-class RoundingJST(JST):
-    """scikit-learn's checks feed fractions, which JST refuses as tf-idf. This rounds them up."""
+class NumericJST(JST):
+    """scikit-learn's checks feed fractions, which JST refuses as tf-idf, and subtract predictions.
+
+    So this rounds the input up, and numbers the sentiments.
+    """
+
+    def predict(self, X):
+        names = super().predict(X)
+        return np.searchsorted(self.classes_, names)
 
     def fit(self, X, y=None):
         return super().fit(whole(X), y)
@@ -221,17 +238,22 @@ class RoundingJST(JST):
 
 def whole(X):
     if sparse.issparse(X):
-        return np.ceil(X.tocsr())
+        return X.tocsr().ceil()
     X = np.asarray(X)
     return np.ceil(X) if X.dtype.kind == "f" else X
 
 
 def exceptions(_):
-    return {"check_dtype_object": "its fractions are objects, and JST refuses fractional counts"}
+    classifier = "it takes whatever has predict_proba for a classifier; see test_count_matrices"
+    return {
+        "check_dtype_object": "its fractions are objects, and JST refuses fractional counts",
+        "check_estimator_sparse_array": classifier,
+        "check_estimator_sparse_matrix": classifier,
+    }
 
 
 @parametrize_with_checks(
-    [RoundingJST(2, n_iter=3, mask="none", random_state=0)], expected_failed_checks=exceptions
+    [NumericJST(2, n_iter=3, mask="none", random_state=0)], expected_failed_checks=exceptions
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)

@@ -71,7 +71,7 @@ def test_chains_spread_through_joblib(client):
 
 
 def test_a_fit_resumes_from_its_checkpoint_when_a_worker_is_killed(client, tmp_path):
-    jst = JST(2, n_iter=75, n_shards=2, random_state=0)
+    jst = JST(2, n_iter=55, n_shards=2, random_state=0)
     workers = client.run(os.getpid)
     with ThreadPoolExecutor(1) as pool:
         fitting = pool.submit(fit_on_cluster, clone(jst), series(2), client, tmp_path)

@@ -22,9 +22,10 @@ from ..atomic import replacing
 from ..checks import InputError
 from ..documents import Documents
 from ..jst.chains import Chain, run_chains
-from ..jst.estimator import JST, READABLE
+from ..jst.estimator import JST
 from ..jst.posterior import Histograms, as_corpus
 from ..jst.prior import Prior
+from ..jst.settings import READABLE
 from jstdci.jst.shards import (
     Shard,
     rounds,

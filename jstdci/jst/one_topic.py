@@ -23,15 +23,14 @@ def one_topic_sweep(
     corpus: Corpus,
     cells: np.ndarray,
     free: tuple,
-    n_wl: np.ndarray,
-    n_l: np.ndarray,
-    prior: tuple,
+    table: np.ndarray,
+    totals: np.ndarray,
+    gamma: np.ndarray,
     key: np.uint64,
 ) -> None:
     """Draw again the label of each token that is free to move."""
     positions, free_offsets = free
-    beta, gamma, B = prior
-    t0, t1, t2 = n_l[0] + B[0], n_l[1] + B[1], n_l[2] + B[2]
+    t0, t1, t2 = totals[0], totals[1], totals[2]
     for d in range(len(corpus.offsets) - 1):
         labels = cells[corpus.offsets[d] : corpus.offsets[d + 1]]
         ones = twos = 0
@@ -44,22 +43,22 @@ def one_topic_sweep(
             i = positions[j]
             w, old = corpus.words[i], cells[i]
             out0, out1, out2 = IS[old, 0], IS[old, 1], IS[old, 2]
-            w0, w1, w2 = n_wl[w, 0] - out0, n_wl[w, 1] - out1, n_wl[w, 2] - out2
+            w0, w1, w2 = table[w, 0] - out0, table[w, 1] - out1, table[w, 2] - out2
             d0, d1, d2 = d0 - out0, d1 - out1, d2 - out2
             t0, t1, t2 = t0 - out0, t1 - out1, t2 - out2
 
-            p0 = (w0 + beta[w, 0]) * d0 * (t1 * t2)
-            p1 = (w1 + beta[w, 1]) * d1 * (t0 * t2)
-            p2 = (w2 + beta[w, 2]) * d2 * (t0 * t1)
+            p0 = w0 * d0 * (t1 * t2)
+            p1 = w1 * d1 * (t0 * t2)
+            p2 = w2 * d2 * (t0 * t1)
             threshold = uniform(key, i) * (p0 + p1 + p2)
             new = np.uint16((p0 <= threshold) + (p0 + p1 <= threshold))
 
             in0, in1, in2 = IS[new, 0], IS[new, 1], IS[new, 2]
-            n_wl[w, 0], n_wl[w, 1], n_wl[w, 2] = w0 + in0, w1 + in1, w2 + in2
+            table[w, 0], table[w, 1], table[w, 2] = w0 + in0, w1 + in1, w2 + in2
             d0, d1, d2 = d0 + in0, d1 + in1, d2 + in2
             t0, t1, t2 = t0 + in0, t1 + in1, t2 + in2
             cells[i] = new
-    n_l[0], n_l[1], n_l[2] = round(t0 - B[0]), round(t1 - B[1]), round(t2 - B[2])
+    totals[0], totals[1], totals[2] = t0, t1, t2
 
 # %% ../../nbs/13_one_topic.ipynb #5286c212
 class OneTopicSampler:
@@ -68,19 +67,19 @@ class OneTopicSampler:
     def __init__(
         self, corpus: Corpus, cells: np.ndarray, counts: sparse.csr_array, prior: Prior
     ) -> None:
-        self.n_labels = len(prior.gamma)
-        missing = (0, 3 - self.n_labels)
-        self.n_wl = np.pad(counts.toarray().astype(float), [(0, 0), missing])
-        beta = np.pad(prior.beta, [(0, 0), missing])
-        gamma, B = (np.pad(a, missing, constant_values=1) for a in (prior.gamma, prior.beta_sum))
-        positions = np.flatnonzero(((beta > 0) @ np.ones(3) > 1).take(corpus.words))
+        self.beta, missing = prior.beta, (0, 3 - len(prior.gamma))
+        self.table = np.pad(counts.toarray() + prior.beta, [(0, 0), missing])
+        totals, gamma = (
+            np.pad(values, missing, constant_values=1)
+            for values in (counts.sum(axis=0) + prior.beta_sum, prior.gamma)
+        )
+        positions = np.flatnonzero((np.count_nonzero(prior.beta, axis=1) > 1).take(corpus.words))
         offsets = np.searchsorted(positions, corpus.offsets.astype(int))
         free = positions.view(np.uint64), offsets.view(np.uint64)
-        n_l = np.ones(len(beta)) @ self.n_wl
-        self.state = corpus, cells, free, self.n_wl, n_l, (beta, gamma, B)
+        self.state = corpus, cells, free, self.table, totals, gamma
 
     def sweep(self, key: np.uint64) -> None:
         one_topic_sweep(*self.state, key)
 
     def counts(self) -> sparse.csr_array:
-        return compress(self.n_wl[:, : self.n_labels])
+        return compress(np.rint(self.table[:, : self.beta.shape[1]] - self.beta))
