@@ -1,5 +1,6 @@
 project:
   type: website
+  post-render: offline.ts
 
 format:
   html:
