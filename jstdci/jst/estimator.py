@@ -6,7 +6,7 @@
 __all__ = ['JST']
 
 # %% ../../nbs/17_estimator.ipynb #831f72e7
-from os import PathLike
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -243,7 +243,7 @@ class JST(TransformerMixin, BaseEstimator):
             [f"{self.classes_[l]}_{z}" for l, z in np.ndindex(self.alpha_.shape)], object
         )
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: str | Path) -> None:
         """Write the model, without its training documents, to a file that `jstdci.load` reads."""
         check_is_fitted(self)
         save_model(self, path)
@@ -260,7 +260,7 @@ class JST(TransformerMixin, BaseEstimator):
         """Check the settings and forget any earlier fit, so that two are never mixed."""
         check_settings(self)
         for name in ("topics_", "n_features_in_", "_chains"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
     def _prepare(self, census: Census, tokenizer: Tokenizer) -> Prior:
         """Choose the vocabulary, look it up in the lexicon, and return the starting prior."""
