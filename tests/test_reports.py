@@ -93,7 +93,7 @@ def test_a_corpus_with_little_to_say_gets_a_report_and_a_warning(texts):
 
 
 def test_a_lexicon_in_the_wrong_language_is_reported_and_not_grown():
-    texts = ["Das Messer ist sehr scharf und liegt gut in der Hand, auch nach vielen Wochen top"] * 5
+    texts = ["Das Messer ist sehr scharf und liegt gut in der Hand, auch nach Wochen top"] * 5
     found = explored(texts)
     assert found.model.lexicon is None and "The lexicon lists only" in found.notes[0]
 

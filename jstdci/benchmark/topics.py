@@ -29,7 +29,7 @@ def lda_coherence(docs: Documents, n_topics: int, n_iter: int, seed: int) -> flo
     import tomotopy
 
     lda = tomotopy.LDAModel(k=n_topics, seed=seed)
-    for d in np.flatnonzero(docs.lengths):
+    for d in np.flatnonzero(docs.lengths).tolist():
         lda.add_doc(docs.tokens(d))
     lda.train(n_iter, workers=1)
     phi = np.array([lda.get_topic_word_dist(z) for z in range(n_topics)])

@@ -27,7 +27,7 @@ from ..text import NEGATED, Tokenizer, as_documents
 
 # %% ../../nbs/19_exploring.ipynb #38527c52
 LOW_COVERAGE = 0.08  # of the tokens; VADER lists a fifth of English reviews, a twentieth of German
-REVIEW_SETTINGS = {
+REVIEW_SETTINGS: dict[str, Any] = {
     "reverse": True,
     "n_iter": 1000,
     "gamma": 0.1,

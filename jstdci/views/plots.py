@@ -115,9 +115,9 @@ def plot_indexing(
     axes = new_axes(9, 4, columns=2) if axes is None else axes
     for ax, (title, (known, new)) in zip(axes, views.items(), strict=True):
         known, new = _project(known, codes, new)
-        dots = {"target": ax.scatter(*new.T, 14, "#777777", marker="x", linewidths=0.7)}
+        dots = {"target": ax.scatter(*new.T, s=14, c="#777777", marker="x", linewidths=0.7)}
         for code, (label, colour) in enumerate(class_colours(classes).items()):
-            dot = ax.scatter(*known[codes[1::2] == code].T, 18, colour, alpha=0.6, linewidths=0)
+            dot = ax.scatter(*known[codes[1::2] == code].T, s=18, c=colour, alpha=0.6, linewidths=0)
             dots[f"source, {literal(label, 12)}"] = dot
         styled(
             ax, xlabel="from class to class", ylabel="from source to target", xticks=[], yticks=[]
@@ -189,7 +189,7 @@ def _shaded(ax: Axes, table: pd.DataFrame, pattern: str, lowest: float | None) -
     image = ax.imshow(values, "Blues", vmin=lowest, aspect="auto")
     for (row, column), value in np.ndenumerate(values):
         if not np.isnan(value) and max(values.shape) <= 12:
-            colour = "white" if image.norm(value) > 0.6 else INK
+            colour = "white" if np.asarray(image.norm(value)) > 0.6 else INK
             ax.text(column, row, format(value, pattern), color=colour, ha="center", va="center")
     slant: dict[str, Any] = {"rotation": 45, "ha": "right"} if values.shape[1] > 4 else {}
     ax.set_xticks(range(values.shape[1]), [literal(name, 16) for name in table.columns], **slant)
