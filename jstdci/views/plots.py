@@ -115,9 +115,14 @@ def plot_indexing(
     axes = new_axes(9, 4, columns=2) if axes is None else axes
     for ax, (title, (known, new)) in zip(axes, views.items(), strict=True):
         known, new = _project(known, codes, new)
-        dots = {"target": ax.scatter(*new.T, s=14, c="#777777", marker="x", linewidths=0.7)}
+        dots = {
+            "target": ax.scatter(
+                new[:, 0], new[:, 1], s=14, c="#777777", marker="x", linewidths=0.7
+            )
+        }
         for code, (label, colour) in enumerate(class_colours(classes).items()):
-            dot = ax.scatter(*known[codes[1::2] == code].T, s=18, c=colour, alpha=0.6, linewidths=0)
+            x, y = known[codes[1::2] == code].T
+            dot = ax.scatter(x, y, s=18, c=colour, alpha=0.6, linewidths=0)
             dots[f"source, {literal(label, 12)}"] = dot
         styled(
             ax, xlabel="from class to class", ylabel="from source to target", xticks=[], yticks=[]
