@@ -904,6 +904,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                     'jstdci.views.style.literal': ('style.html#literal', 'jstdci/views/style.py'),
                                     'jstdci.views.style.name_rows': ('style.html#name_rows', 'jstdci/views/style.py'),
                                     'jstdci.views.style.new_axes': ('style.html#new_axes', 'jstdci/views/style.py'),
+                                    'jstdci.views.style.readable': ('style.html#readable', 'jstdci/views/style.py'),
                                     'jstdci.views.style.shortened': ('style.html#shortened', 'jstdci/views/style.py'),
                                     'jstdci.views.style.styled': ('style.html#styled', 'jstdci/views/style.py')},
             'jstdci.writing': { 'jstdci.writing.arrow_array': ('writing.html#arrow_array', 'jstdci/writing.py'),

@@ -35,6 +35,7 @@ from jstdci.views.style import (
     literal,
     name_rows,
     new_axes,
+    readable,
     styled,
 )
 
@@ -184,7 +185,7 @@ def plot_target_terms(clf: CrossDomainClassifier, ax: Axes | None = None, n_term
     for label, colour in class_colours(clf.classes_).items():
         if len(rows := np.flatnonzero(terms["label"] == label)):
             bars[literal(label, 16)] = ax.barh(rows, terms["weight"].iloc[rows], color=colour)
-    name_rows(ax, map(literal, terms["term"]))
+    name_rows(ax, (literal(readable(term)) for term in terms["term"]))
     legend_above(ax, bars)
     return ax
 

@@ -19,7 +19,7 @@ from ..jst.explore import Exploration
 from ..text import as_documents
 from . import plots
 from .pages import Report, marked, picture, render
-from .style import PALETTE, class_colours, shortened
+from .style import PALETTE, class_colours, readable, shortened
 
 # %% ../../nbs/64_reports.ipynb #88a43079
 QUOTED = 500  # characters of a document
@@ -116,7 +116,7 @@ def adaptation_report(
         mix=picture(plots.plot_shares, clf, size=(8.8, 1.1 + 0.45 * len(shares)), n_classes=GROUPS),
         scores=scores,
         learned=n_learned and picture(plots.plot_target_terms, clf, size=size, n_terms=n_terms),
-        pivots=clf.pivots_[:20],
+        pivots=list(map(readable, clf.pivots_[:20])),
         marking=_marking(table, truth),
         surest=_explained(clf, surest.sort_values("label", kind="stable"), docs),
         doubtful=_explained(clf, table.nsmallest(DOUBTFUL, "confidence"), docs),
