@@ -131,12 +131,21 @@ class Domains:
 
     def count(self, tokenizer: Tokenizer, bigrams: bool = True, min_df: int = 1) -> Counts:
         """Count the terms that at least `min_df` documents of all the domains together hold."""
+        docs = self.together(tokenizer)
+        terms = Terms.learn(docs, bigrams, min_df)
+        return self.apart(tokenizer, terms, terms.count(docs))
+
+    def together(self, tokenizer: Tokenizer) -> Documents:
+        """The source, its unlabelled documents and the target, tokenised as one corpus."""
         parts = [self.source, self.unlabelled, self.target]
         docs = tokenizer.apply(concatenate([part for part in parts if len(part)]))
         if not docs.offsets[len(self.source)]:
             raise InputError("The source documents are empty, or hold only stop words.")
-        terms = Terms.learn(docs, bigrams, min_df)
-        counts, (a, b, _) = terms.count(docs), np.cumsum([len(part) for part in parts])
+        return docs
+
+    def apart(self, tokenizer: Tokenizer, terms: Terms, counts: sparse.csr_array) -> Counts:
+        """Cut the counts of that one corpus into its three parts again."""
+        a, b = len(self.source), len(self.source) + len(self.unlabelled)
         return Counts(tokenizer, terms, counts[:a], counts[a:b], counts[b:])
 
 

@@ -7,6 +7,7 @@ __all__ = ['PUNCTUATION', 'NEGATORS', 'NEGATED', 'NEGATION_REACH', 'word_spans',
            'negated_tokens', 'Tokenizer']
 
 # %% ../nbs/03a_text.ipynb #b3209c5b
+import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -35,16 +36,13 @@ _WORD = regex.compile(
     rf"|{_RUN}(?:(?:['’‘´`＇]|(?<=\d)[.,](?=\d)){_RUN})*"
     r"|\p{Extended_Pictographic}|[.,;:!?。、，；：！？।]"
 )
+_ASCII_WORD = re.compile(r"[a-z0-9]+(?:(?:'|(?<=\d)[.,](?=\d))[a-z0-9]+)*|[.,;:!?]")
 _PLAIN = str.maketrans("’‘´`ʼ。、।", "'''''.,.", "\u00ad\u200c\u200d")
 PUNCTUATION = frozenset(".,;:!?")
 
 
 def _folded(word: str) -> str:
-    return (word if word.isascii() and "`" not in word else _canonical(word)).lower()
-
-
-def _canonical(word: str) -> str:
-    return unicodedata.normalize("NFKC", word.translate(_PLAIN))
+    return unicodedata.normalize("NFKC", word.translate(_PLAIN)).lower()
 
 
 def word_spans(text: str) -> list[tuple[int, int, str]]:
@@ -64,8 +62,8 @@ def word_spans(text: str) -> list[tuple[int, int, str]]:
 
 def split_words(text: str) -> list[str]:
     """The words of `text`, in order."""
-    if text.isascii() and text.isalnum():  # most pieces of most corpora
-        return [text.lower()]
+    if text.isascii():  # the same rule, cut down to what ASCII needs, is several times faster
+        return _ASCII_WORD.findall(text.lower().replace("`", "'"))
     return [word for _, _, word in word_spans(text)]
 
 # %% ../nbs/03a_text.ipynb #9c530013

@@ -47,9 +47,10 @@ def soft_labels(scores: np.ndarray, shares: np.ndarray, sharpness: float) -> np.
     return softmax(logits + shift_to_shares(logits, even, shares), axis=1)
 
 
-def shares_by_heaps(scores: np.ndarray, start: np.ndarray, kappa: float = 0.75) -> np.ndarray:
+def shares_by_heaps(scores: np.ndarray, start: np.ndarray) -> np.ndarray:
     """The target's class shares, judged by the shape of its scores, starting from a guess."""
     members = soft_labels(scores, start, sharpness=8)
+    kappa = 1 if len(start) == 2 else 0.5
     tail = min(0.02, 0.2 / len(start))
     scores = np.clip(scores, *np.quantile(scores, [tail, 1 - tail], axis=0))
     for _ in range(20):

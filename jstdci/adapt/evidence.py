@@ -15,7 +15,6 @@ from scipy.sparse import csr_array, vstack
 from .task import Task
 from .term_model import CrossFit, cross_fit, deal, masses, twins
 from .views import opening_counts
-from ..documents import concatenate
 from ..domains import Counts
 from ..lexicons import load_lexicon, match_lexicon
 from ..terms import Terms, inverse_frequency, tfidf
@@ -62,10 +61,10 @@ TOKENIZER = Tokenizer(punctuation=True, mark_negation=True)
 def _count(task: Task) -> tuple[Counts, Counts]:
     """The documents' term counts, and the extra counts that would stress their openings."""
     tokenizer = task.tokenizer or TOKENIZER
-    parts = [tokenizer.apply(docs) for docs in (task.source, task.unlabelled, task.target)]
-    terms = Terms.learn(concatenate(parts), min_pair_df=2)
-    openings = (opening_counts(terms, part) for part in parts)
-    return Counts(tokenizer, terms, *map(terms.count, parts)), Counts(tokenizer, terms, *openings)
+    docs = task.together(tokenizer)
+    terms = Terms.learn(docs, min_pair_df=2)
+    plain, openings = terms.count(docs), opening_counts(terms, docs)
+    return task.apart(tokenizer, terms, plain), task.apart(tokenizer, terms, openings)
 
 
 def _weighted(counts: csr_array, idf: np.ndarray) -> csr_array:
@@ -147,7 +146,7 @@ def gather_evidence(task: Task, try_opening: bool = True) -> Evidence:
     if try_opening and openings.source.nnz:
         stressed = _weighted(counts.source + openings.source, idf)
         rival, rival_quality = train(stressed)
-        if opening := bool(rival_quality.mean() > quality.mean()):
+        if opening := bool(rival_quality.mean() > quality.mean() + 0.003):
             source, model, quality = stressed, rival, rival_quality
     target = _weighted(counts.target + openings.target if opening else counts.target, idf)
 

@@ -31,12 +31,12 @@ def adjusted_count(source: np.ndarray, members: np.ndarray, target: np.ndarray) 
     return share + room * np.tanh(change / room)
 
 # %% ../../nbs/54_ratio.ipynb #8cba2aba
-def _votes(evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
+def _votes(evidence: Evidence, learned: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
     """The held-out source's and the target's soft votes for each class."""
     source, target, model = evidence.source, evidence.target, evidence.model
     here, there = ((document_frequency(X) + 1) / X.shape[0] for X in (source, target))
     damping = np.sqrt(np.minimum(here / there, there / here), dtype=np.float32)
-    weights = model.weights * damping[:, None]
+    weights = (model.weights + learned) * damping[:, None]
 
     scores, sizes = (replace(model, weights=w).held_out(source) for w in (weights, np.abs(weights)))
     mass = evidence.sides.sum(axis=0)
@@ -46,8 +46,8 @@ def _votes(evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
     return in_source, in_target
 
 
-def shares_by_votes(evidence: Evidence) -> np.ndarray:
-    """The target's class shares, judged by where its scores lie."""
-    source, target = _votes(evidence)
+def shares_by_votes(evidence: Evidence, learned: np.ndarray | float = 0) -> np.ndarray:
+    """The target's class shares, by the votes of the source model plus any `learned` weights."""
+    source, target = _votes(evidence, learned)
     shares = adjusted_count(source, evidence.sides[0] > 0, target)
     return np.r_[1 - shares, shares] if len(shares) == 1 else shares / shares.sum()
