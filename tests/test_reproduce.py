@@ -47,7 +47,7 @@ def test_a_cluster_stores_what_one_process_does(made_up, tmp_path):
 @pytest.mark.parametrize(
     ("name", "n_jobs"),
     [
-        ("jst-unsupervised", 15),
+        ("jst-unsupervised", 30),
         ("jst-table2", 5),
         ("jst-figure2", 30),
         ("jst-table3", 6),

@@ -11,6 +11,7 @@ __all__ = ['UNSUPERVISED', 'TABLE_2', 'Classifier', 'TOPIC_NUMBERS', 'Protocol',
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -39,21 +40,15 @@ class Protocol:
     lexicon: Lexicon
     sweeps: int
 
-    def fit(self, texts: Any, n_topics: int, seed: int = 0, **others: Any) -> JST:
+    def fit(self, texts: Any, n_topics: int, seed: int = 0, **changes: Any) -> JST:
         """Fit JST to documents, without their labels."""
-        return JST(
-            n_topics,
-            n_iter=self.sweeps,
-            lexicon=self.lexicon,
-            tokenizer=Tokenizer.jst_paper(),
-            min_df=1,
-            random_state=seed,
-            **others,
-        ).fit(texts)
+        model = JST(n_topics, n_iter=self.sweeps, lexicon=self.lexicon, random_state=seed)
+        model.set_params(tokenizer=Tokenizer.jst_paper(), min_df=1)
+        return model.set_params(**changes).fit(texts)
 
-    def topics(self, texts: Any, n_topics: int, **others: Any) -> sparse.csr_array:
+    def topics(self, texts: Any, n_topics: int, **changes: Any) -> sparse.csr_array:
         """Fit JST, and count each document's tokens under each sentiment and topic."""
-        return sparse.csr_array(self.fit(texts, n_topics, **others).expected_counts(texts))
+        return sparse.csr_array(self.fit(texts, n_topics, **changes).expected_counts(texts))
 
 
 def paper_protocol(data: Path, settings: Settings) -> Protocol:
@@ -77,21 +72,25 @@ def five_corpora(data: Path) -> dict[str, pd.DataFrame]:
 
 # %% ../../nbs/78_jst_paper.ipynb #fca85012
 UNSUPERVISED = pd.DataFrame({"JST": {"movies": 74.0, "products": 71.0}})
+_CHANGES: dict[str, Row] = {"JST": {}, "our preprocessing": {"tokenizer": None, "min_df": None}}
 
 
-def unsupervised(name: str, reviews: pd.DataFrame, protocol: Protocol, seed: int) -> list[Row]:
+def unsupervised(
+    name: str, reviews: pd.DataFrame, protocol: Protocol, seed: int, method: str = "JST"
+) -> list[Row]:
     """Score JST's own sentiment labels, with one topic under each."""
-    negative, _, positive = protocol.fit(reviews.text, 1, seed).predict_proba(reviews.text).T
+    docs = as_documents(reviews.text)
+    negative, _, positive = protocol.fit(docs, 1, seed, **_CHANGES[method]).predict_proba(docs).T
     accuracy = np.mean((positive > negative) == positives(reviews))
-    return [{"corpus": name, "seed": seed, "method": "JST", "accuracy": accuracy}]
+    return [{"corpus": name, "seed": seed, "method": method, "accuracy": accuracy}]
 
 
 def unsupervised_jobs(data: Path, settings: Settings) -> Iterator[Job]:
-    """Plan a fit for each corpus and seed."""
-    protocol = paper_protocol(data, settings)
-    for name, reviews in five_corpora(data).items():
-        for seed in range(settings.repeats):
-            yield f"{name} {seed}", partial(unsupervised, name, reviews, protocol, seed)
+    """Plan a fit for each preprocessing, corpus and seed."""
+    protocol, tables = paper_protocol(data, settings), five_corpora(data)
+    for method, name, seed in product(_CHANGES, tables, range(settings.repeats)):
+        job = partial(unsupervised, name, tables[name], protocol, seed, method)
+        yield f"{name} {seed} {method}", job
 
 
 def unsupervised_table(rows: pd.DataFrame) -> pd.DataFrame:
