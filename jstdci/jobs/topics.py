@@ -42,6 +42,7 @@ def deal(batches: Iterable[list[str]], paths: Sequence[Path]) -> None:
 def fit_dealt(jst: Any, batches: Iterable[list[str]], client: Any, shared: Path | None) -> None:
     """Fit a topic model on a cluster, with one shard for each of its threads."""
     import dask.dataframe as dd
+
     from jstdci.cluster.topics import fit_on_cluster
 
     with TemporaryDirectory(prefix="jstdci-", dir=shared) as name:

@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from ..checks import InputError, check_choice, check_integer
-from . import dci_paper, jst_paper, jst_transfer
+from . import ablation, dci_paper, jst_paper, jst_transfer, target_size
 from .runs import Benchmark, Settings, run_jobs
 from .scoring import parse_method, suite_jobs, suite_summary
 from .suites import SUITES
@@ -42,6 +42,10 @@ def _gibbs(repeats: int) -> Settings:
 
 BENCHMARKS = {
     **{name: _suite(name) for name in SUITES},
+    "ablation": Benchmark(ablation.ablation_jobs, ablation.ablation_table, Settings(1)),
+    "target-size": Benchmark(
+        target_size.target_size_jobs, target_size.target_size_table, Settings(3)
+    ),
     "jst-unsupervised": Benchmark(
         jst_paper.unsupervised_jobs, jst_paper.unsupervised_table, _gibbs(3)
     ),

@@ -1,0 +1,68 @@
+"""Properties of the tokeniser that hold for any text."""
+
+import unicodedata
+from itertools import pairwise
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from jstdci import Tokenizer
+from jstdci.text import as_documents, split_words, word_spans
+
+# Random characters seldom make words, so much of the text is from an alphabet of hard cases.
+HARD = "abAB12 .,'’`-_\t\n\u00a0\u200déßİΣςέখুব়面白ー本ﾞก👎"
+TEXTS = st.text(HARD, max_size=40) | st.text(max_size=40)
+TOKENIZERS = st.builds(
+    Tokenizer,
+    stem=st.sampled_from([None, "porter", "greek"]),
+    stop_words=st.sampled_from([None, "english"]),
+    letters_only=st.booleans(),
+    punctuation=st.booleans(),
+    mark_negation=st.booleans(),
+    keep_negators=st.booleans(),
+)
+
+
+def spanned(text):
+    return [word for _, _, word in word_spans(text)]
+
+
+def terms(tokenizer, texts):
+    docs = tokenizer.apply(as_documents(texts))
+    return [docs.tokens(d) for d in range(len(docs))]
+
+
+@given(st.text("abZ09 .,'`-_!\n", max_size=60) | st.text(st.characters(codec="ascii")))
+def test_the_fast_path_for_ascii_follows_the_general_rule(text):
+    assert split_words(text) == spanned(text)
+
+
+@given(st.lists(TEXTS, min_size=1, max_size=5))
+def test_a_corpus_is_split_as_each_text_would_be(texts):
+    docs = as_documents(texts)
+    assert [docs.tokens(d) for d in range(len(docs))] == list(map(spanned, texts))
+
+
+@given(TEXTS)
+def test_spans_are_in_order_and_within_the_text(text):
+    edges = [0, *(edge for start, stop, _ in word_spans(text) for edge in (start, stop)), len(text)]
+    assert all(a <= b for a, b in pairwise(edges))
+
+
+@given(st.text("aeé' ’ñüÅέΐখোব한がパ", max_size=30))
+def test_composition_and_curly_apostrophes_change_no_word(text):
+    expected = split_words(unicodedata.normalize("NFC", text))
+    assert split_words(unicodedata.normalize("NFD", text)) == expected
+    assert split_words(text.replace("’", "'")) == expected
+
+
+@given(TOKENIZERS, st.lists(TEXTS.map("not {} never".format) | TEXTS, min_size=1, max_size=4))
+def test_terms_do_not_depend_on_the_batch_and_are_never_empty(tokenizer, texts):
+    together = terms(tokenizer, texts)
+    assert together == [terms(tokenizer, [text])[0] for text in texts]
+    assert all(all(document) for document in together)
+
+
+def test_greek_and_bengali_stay_whole_at_length():
+    for sentence in ("το βιβλίο είναι υπέροχο", "বইটি খুব ভালো লেগেছে"):
+        assert terms(Tokenizer(), [f"{sentence} " * 5000]) == [sentence.split() * 5000]
