@@ -53,6 +53,8 @@ def test_no_field_gives_away_the_label(data):
         ("mds", 12, 2000, 2000, 2),
         ("mds-skewed", 24, 2000, 1200, 2),
         ("20news", 6, 3933, 4910, 2),
+        ("20news-skewed", 12, 3933, 1800, 2),
+        ("other-lengths", 18, 1000, 2000, 2),
         ("reuters", 3, 1016, 1043, 2),
         ("webis", 3, 2000, 2000, 2),
         ("uci", 6, 1000, 1000, 2),

@@ -55,7 +55,7 @@ def mds(data: Path, seed: int) -> Iterator[Problem]:
 
 def skewed(problem: Problem, n: int) -> Iterator[Problem]:
     """Cut the target to `n` of one class and a fifth as many of the other, each way round."""
-    for rare, common in permutations(sorted(set(problem.target.label))):
+    for common, rare in permutations(sorted(set(problem.target.label), reverse=True)):
         target = first_of_each(problem.target, {common: n, rare: n // 5})
         yield Problem(f"{problem.name}, mostly {common}", problem.source, target)
 
