@@ -40,7 +40,9 @@ class SparseSampler:
         self.entries["cell"][used] = counts.indices
         self.entries["label"][used] = prior.label[counts.indices]
         lists = self.entries, self.starts, self.sizes
-        self.state = corpus, cells, lists, counts.sum(axis=0).astype(float), prior_arrays(prior)
+        # A tuple's length is known to the compiler, which then unrolls the loop over labels.
+        arrays = *prior_arrays(prior), tuple(range(len(prior.gamma)))
+        self.state = corpus, cells, lists, counts.sum(axis=0).astype(float), arrays
 
     def sweep(self, key: np.uint64) -> None:
         sparse_sweep(*self.state, key)
@@ -77,7 +79,7 @@ def sparse_sweep(
 ) -> None:
     """Draw each token's cell again, weighing only the cells that its word occupies."""
     entries, starts, sizes = lists
-    alpha, beta, gamma, A, B, label, _ = prior
+    alpha, beta, gamma, A, B, label, _, labels = prior
     n_dk, a, partial = np.empty(len(alpha)), np.empty(len(alpha)), np.empty(len(alpha))
     n_dl, b, s = np.empty(len(gamma)), np.empty(len(gamma)), np.empty(len(gamma))
     one, last = np.uint64(1), np.uint64(len(cells) - 1)
@@ -115,23 +117,28 @@ def sparse_sweep(
         for i in tokens:
             w, old = corpus.words[i], cells[i]
             start, size = np.uint64(starts[w]), np.uint64(sizes[w])
-            soon = corpus.words[min(i + np.uint64(2), last)]
-            later = corpus.words[min(i + np.uint64(4), last)]
+            soon = corpus.words[min(i + np.uint64(4), last)]
+            later = corpus.words[min(i + np.uint64(8), last)]
             prefetch(starts, later)
             prefetch(sizes, later)
             prefetch(beta, later * len(b))
             prefetch(entries, starts[soon])
             prefetch(entries, starts[soon] + 7)
+            l_old = label[old]
+            before = n_k[old], n_dk[old], n_dl[l_old], a[old], b[l_old], s[l_old]
             add(old, -1.0)
-            been, home = 0.0, start
-            for j in range(size):
+            been, home, j = 0.0, start, np.uint64(0)
+            while True:  # a list holds at least this token
                 entry = entries[start + j]
                 own = entry.cell == old
                 home = start + j if own else home
                 been += (entry.count - own) * a[entry.cell] * b[entry.label]
                 partial[j] = been
+                j += one
+                if j >= size or been < 0:  # never below 0: the test only stops unrolling
+                    break
             rest = 0.0
-            for l in range(len(b)):
+            for l in range(len(labels)):
                 rest += beta[w, l] * b[l] * s[l]
 
             threshold, slot = uniform(key, i) * (been + rest), start
@@ -143,6 +150,9 @@ def sparse_sweep(
                 new = anywhere(w, threshold - been)
                 while slot < start + size and entries[slot].cell != new:
                     slot += one
+            if new == old:
+                n_k[old], n_dk[old], n_dl[l_old], a[old], b[l_old], s[l_old] = before
+                continue
             add(new, 1.0)
             cells[i] = new
 
