@@ -1,0 +1,43 @@
+"""Models that a release saved open whole, and predict as they did.
+
+Each folder of `models/` holds one format's files, fitted to part of the bundled example, and what
+they predicted when they were saved. Never make them again: a failure here calls for a migration.
+"""
+
+import json
+from pathlib import Path
+from zipfile import ZipFile
+
+import numpy as np
+import pytest
+
+from jstdci import JST, load
+from jstdci.model_file import CLASSES, FORMAT
+
+MODELS = sorted((Path(__file__).parent / "models").glob("format-*/*.jstdci"))
+
+
+def test_every_format_and_every_class_that_can_be_saved_has_a_file():
+    assert {path.parent.name for path in MODELS} == {f"format-{n + 1}" for n in range(FORMAT)}
+    trees = ""
+    for path in MODELS:
+        with ZipFile(path) as archive:
+            trees += archive.read("model.json").decode()
+    # A fitted DCI's space is in no file, because a classifier keeps only the settings of its DCI.
+    ours = {tag for tag, cls in CLASSES.items() if cls.__module__.startswith("jstdci")}
+    assert {tag for tag in ours if f'{{"{tag}": ' not in trees} == {"dci.Space"}
+
+
+@pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_released_model_predicts_and_explains_as_it_did(path):
+    expected = json.loads((path.parent / "expected.json").read_bytes())
+    model, texts = load(path), expected["texts"]
+    probabilities = expected["probabilities"][path.stem]
+    np.testing.assert_allclose(model.predict_proba(texts), probabilities, atol=1e-5)
+    if isinstance(model, JST):
+        assert not model.top_words().empty
+        return
+    totals = model.explain(texts).groupby("document").contribution.sum()
+    np.testing.assert_allclose(totals, model.decision_function(texts), atol=1e-4)
+    assert len(model.transduction_) == 60 and model.pivots_
+    assert not model.counterparts("the").empty
