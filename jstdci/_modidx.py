@@ -801,6 +801,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                        'jstdci.reproduce.runs.mean_table': ('runs.html#mean_table', 'jstdci/reproduce/runs.py'),
                                        'jstdci.reproduce.runs.read_results': ('runs.html#read_results', 'jstdci/reproduce/runs.py'),
                                        'jstdci.reproduce.runs.run_jobs': ('runs.html#run_jobs', 'jstdci/reproduce/runs.py'),
+                                       'jstdci.reproduce.runs.stored': ('runs.html#stored', 'jstdci/reproduce/runs.py'),
                                        'jstdci.reproduce.runs.with_average': ('runs.html#with_average', 'jstdci/reproduce/runs.py'),
                                        'jstdci.reproduce.runs.write_results': ('runs.html#write_results', 'jstdci/reproduce/runs.py')},
             'jstdci.reproduce.scoring': { 'jstdci.reproduce.scoring.documents_of': ( 'scoring.html#documents_of',

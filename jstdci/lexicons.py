@@ -7,6 +7,7 @@ __all__ = ['Lexicon', 'LexiconSource', 'read_pairs', 'load_lexicon', 'whole_word
 
 # %% ../nbs/07_lexicons.ipynb #b463dfa7
 import math
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
@@ -31,7 +32,8 @@ _NAMED = {"positive": 1.0, "pos": 1.0, "negative": -1.0, "neg": -1.0, "neutral":
 
 def _valence(value: Any) -> float:
     """A polarity's name or number as a number, or NaN if it is neither."""
-    text = as_text(value).strip().lower().replace("−", "-").replace(",", ".")
+    text = unicodedata.normalize("NFKC", as_text(value)).strip().lower()
+    text = text.replace("−", "-").replace(",", ".")
     try:
         return _NAMED[text] if text in _NAMED else float(text)
     except ValueError:
@@ -87,6 +89,9 @@ def _file_entries(path: Path) -> Iterable[tuple[str, Any]]:
     if path.is_dir() or path.name in _OPINION_LISTS:
         return _opinion_entries(path if path.is_dir() else path.parent)
     rows = read_pairs(path, "a word and its polarity")
+    words, values = (sum(not math.isnan(_valence(row[i])) for row in rows) for i in (0, 1))
+    if words > values:  # the polarities are in the first column
+        rows = [(word, value) for value, word in rows]
     if math.isnan(_valence(rows[0][1])):
         header = rows.pop(0)
         log.info(f"Took the first row of {path}, {header}, for a header.")

@@ -80,7 +80,7 @@ def read_sources(
     return source, names
 
 # %% ../../nbs/80a_adapting.ipynb #8dd7ccfc
-FIT_ROWS = 20_000
+FIT_ROWS = 50_000
 
 
 def sample_target(
