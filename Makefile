@@ -43,5 +43,5 @@ docs: .venv/ready
 
 .venv/ready: settings.ini setup.py
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --no-compile --editable ".[dev,distributed]"
+	.venv/bin/pip install --quiet --editable ".[dev,distributed]"
 	@touch $@

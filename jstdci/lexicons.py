@@ -78,6 +78,8 @@ def _opinion_entries(folder: Path) -> Iterator[tuple[str, Any]]:
 def read_pairs(path: Path, wanted: str) -> list[tuple[str, str]]:
     """Read the first two cells of every row of a table, its header included."""
     table = read_table(path, header=False)
+    if table.shape[1] < 2:  # "good, gut" looks like prose to a reader of documents
+        table = table.iloc[:, 0].map(as_text).str.split(",", expand=True)
     if table.shape[1] < 2:
         raise InputError(f"{path} has one column. Give two, with a comma or a tab: {wanted}.")
     return [(as_text(row[0]).strip(), as_text(row[1]).strip()) for row in table.to_numpy()]

@@ -76,7 +76,8 @@ def strongest_terms(scorer: Scorer, frequency: np.ndarray, n: int) -> pd.DataFra
         }
     )
     table = table.iloc[np.lexsort([-table.weight * np.log1p(table.documents), table.label])]
-    return table[table.weight > 0].groupby("label").head(n).reset_index(drop=True)
+    readable = table.term.map(lambda term: PUNCTUATION.isdisjoint(term.split())).astype(bool)
+    return table[readable & (table.weight > 0)].groupby("label").head(n).reset_index(drop=True)
 
 # %% ../../nbs/57_explanations.ipynb #3c432fdf
 GLOSSARY_WORDS, GLOSSARY_PIVOTS, GLOSSARY_MIN_DF = 5000, 200, 4

@@ -79,6 +79,7 @@ def make_task(domains: Domains, classes: np.ndarray, **settings: Any) -> Task:
     lexicon = None if settings.get("lexicon") is None else load_lexicon(settings["lexicon"])
     if settings.get("dictionary") is not None:
         dictionary = load_dictionary(settings["dictionary"])
+        _check_direction(dictionary, _words(domains.source), _words(domains.target))
         domains = _translated(domains, dictionary)
         lexicon = _translated_lexicon(lexicon or load_lexicon(), dictionary)
         parts.setdefault("dci", DCI(unify=True))
@@ -88,6 +89,16 @@ def make_task(domains: Domains, classes: np.ndarray, **settings: Any) -> Task:
         _check_lexicon(lexicon, source | target, domains.source.form == "text")
     seed, n_jobs = seed_from(settings.get("random_state")), settings.get("n_jobs")
     return Task(**vars(domains), **parts, ratio=ratio, lexicon=lexicon, seed=seed, n_jobs=n_jobs)
+
+
+def _check_direction(dictionary: dict[str, str], source: set[str], target: set[str]) -> None:
+    """A reversed dictionary still translates a few names, so it would not fail by itself."""
+    pairs = [(word.lower(), translation.lower()) for word, translation in dictionary.items()]
+    forward = sum(a in source and b in target for a, b in pairs)
+    if sum(b in source and a in target for a, b in pairs) > 3 * forward + 1:
+        raise InputError(
+            "The dictionary goes from the target's language to the source's. Swap its columns."
+        )
 
 
 def _translated_lexicon(lexicon: Lexicon, dictionary: dict[str, str]) -> Lexicon:
