@@ -633,7 +633,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                    'jstdci.jst.sparse.SparseSampler._used': ('sparse.html#sparsesampler._used', 'jstdci/jst/sparse.py'),
                                    'jstdci.jst.sparse.SparseSampler.counts': ('sparse.html#sparsesampler.counts', 'jstdci/jst/sparse.py'),
                                    'jstdci.jst.sparse.SparseSampler.sweep': ('sparse.html#sparsesampler.sweep', 'jstdci/jst/sparse.py'),
-                                   'jstdci.jst.sparse.prefetch': ('sparse.html#prefetch', 'jstdci/jst/sparse.py'),
+                                   'jstdci.jst.sparse._prefetch': ('sparse.html#_prefetch', 'jstdci/jst/sparse.py'),
                                    'jstdci.jst.sparse.sparse_sweep': ('sparse.html#sparse_sweep', 'jstdci/jst/sparse.py')},
             'jstdci.jst.vocabulary': { 'jstdci.jst.vocabulary.Census': ('vocabulary.html#census', 'jstdci/jst/vocabulary.py'),
                                        'jstdci.jst.vocabulary.Census.__add__': ( 'vocabulary.html#census.__add__',

@@ -6,7 +6,7 @@
 __all__ = ['CrossDomainClassifier']
 
 # %% ../../nbs/58_classifier.ipynb #352e9177
-from os import PathLike
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -228,7 +228,7 @@ class CrossDomainClassifier(ClassifierMixin, BaseEstimator):
             raise InputError("There are no counterparts without pivots. Fit with a larger target.")
         return self.glossary_.nearest(word, domain, n)
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def save(self, path: str | Path) -> None:
         """Write the model, without its training documents, to a file that `jstdci.load` reads."""
         check_is_fitted(self)
         save_model(self, path)

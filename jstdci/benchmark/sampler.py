@@ -61,11 +61,12 @@ def race(docs: Documents, valence: np.ndarray, n_topics: int) -> dict[str, list[
         for mask in ("hard", "none")
     )
     runners = {
-        "JST, hard mask": our_laps(docs, masked),
-        "JST, no lexicon": our_laps(docs, free),
-        "tomotopy": tomotopy_laps(docs, free),
+        "JST, hard mask": partial(our_laps, docs, masked),
+        "JST, no lexicon": partial(our_laps, docs, free),
+        "tomotopy": partial(tomotopy_laps, docs, free),
     }
-    laps = np.array(list(zip(*runners.values(), strict=True)))  # stops × runners × 2
+    races = [list(zip(*(start() for start in runners.values()), strict=True)) for _ in range(3)]
+    laps = np.min(races, axis=0)  # stops × runners × 2
     seconds, likelihood = laps[..., 0].cumsum(axis=0) - laps[0, :, 0], laps[..., 1]
     return {
         name: [seconds[:, r].tolist(), likelihood[:, r].tolist()] for r, name in enumerate(runners)
@@ -81,7 +82,8 @@ def sweep_speed(data: Path) -> list[Row]:
         curves = race(docs, jst.valence_, n_topics)
         method = (
             f"Sweeps 21 to 120 of the movie reviews ({len(docs.ids):,} tokens, the JST paper's "
-            f"preprocessing, MPQA), one thread, against tomotopy's LDA with {3 * n_topics} topics."
+            f"preprocessing, MPQA), one thread, best of three, against tomotopy's LDA with "
+            f"{3 * n_topics} topics."
         )
         masked, free, theirs = (seconds[-1] for seconds, _ in curves.values())
         name = f"Sweep speed over tomotopy, T = {n_topics}"
@@ -116,7 +118,7 @@ def shard_threads(data: Path) -> list[Row]:
 def timed_fit(texts: list[str]) -> float:
     """The seconds for a short fit from raw text."""
     JST(n_iter=1).fit(texts[:20])
-    return best_times(partial(JST(n_iter=50, random_state=0).fit, texts), repeats=1)[0]
+    return best_times(partial(JST(n_iter=50, random_state=0).fit, texts), repeats=2)[0]
 
 
 def jst_scaling(data: Path, n: int = 20_000) -> list[Row]:
@@ -126,7 +128,9 @@ def jst_scaling(data: Path, n: int = 20_000) -> list[Row]:
     seconds, peak = zip(
         *(in_fresh_process(timed_fit, texts) for texts in (large[::10], large)), strict=True
     )
-    method = f"JST(n_iter=50).fit on {n:,} and {10 * n:,} generated reviews, from raw text."
+    method = (
+        f"JST(n_iter=50).fit on {n:,} and {10 * n:,} generated reviews, from raw text; best of two."
+    )
     rows = [
         Row(
             f"JST on ten times the documents: {name}",
