@@ -23,7 +23,8 @@ lint: .venv/ready
 	$(IN_VENV) ruff format --check
 	$(IN_VENV) mypy
 
-# Without a Quarto on the path, nbdev_docs would try to install one as root.
+# Without a Quarto on the path, nbdev_docs would try to install one as root. It also writes the
+# README, whose links then need the folder's name.
 docs: .venv/ready
 	@command -v quarto >/dev/null || test -x "$(QUARTO_ENV)/bin/quarto" \
 	|| micromamba create -y -q -p "$(QUARTO_ENV)" -c conda-forge quarto \
@@ -34,6 +35,7 @@ docs: .venv/ready
 	rm -rf _proc _docs
 	$(IN_VENV) $$(command -v quarto >/dev/null || echo micromamba run -p "$(QUARTO_ENV)") \
 	    nbdev_docs --n_workers 0
+	sed -i.bak -E 's,\]\(([0-9a-z_]+\.(ipynb|png))\),](nbs/\1),g' README.md && rm README.md.bak
 	$(IN_VENV) pytest -q tests/test_site.py
 
 .venv-demo/ready: settings.ini setup.py

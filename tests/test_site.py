@@ -1,5 +1,6 @@
 """The built site's links. `make docs` builds the site and then runs this file."""
 
+import re
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -43,6 +44,11 @@ def test_the_check_finds_each_kind_of_broken_link(tmp_path):
     (tmp_path / "b.html").write_text('<p id="here">')
     expected = [*broken, "https://example.org/a.png"]
     assert list(broken_links(tmp_path)) == [f"a.html: {address}" for address in expected]
+
+
+def test_the_links_of_the_readme_lead_to_files():
+    links = re.findall(r"\]\(([^)]+)\)", (ROOT / "README.md").read_text("utf-8"))
+    assert links and [link for link in links if not (ROOT / link).is_file()] == []
 
 
 def test_no_link_is_broken(site):

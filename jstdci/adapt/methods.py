@@ -161,7 +161,8 @@ def _augmented(task: Task, pool: bool = False, select: bool = False) -> Fit:
     of_words, of_topics = np.split(weights, [len(counts.terms)])
     views: list[View] = [CountView(of_words), TopicView(model, columns, of_topics)]
     scorer, shares = Scorer(counts.tokenizer, counts.terms, views, intercept), target_shares(task)
-    scorer = scorer.shifted(_shift(scorer.logits(counts.target), task, shares))
+    trained = replace(task, labels=labels)  # the pool changes the shares that the intercept holds
+    scorer = scorer.shifted(_shift(scorer.logits(counts.target), trained, shares))
     return replace(fit_of(scorer, counts, shares), notes=_coverage_notes(model))
 
 
