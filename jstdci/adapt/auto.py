@@ -100,15 +100,12 @@ def subjects_to_follow(task: Task, evidence: Evidence) -> np.ndarray | None:
     """The target's positions among its subjects, if it is new and its classes are subjects."""
     if evidence.sentiment or evidence.familiarity > 0.5:
         return None
-    for counts, scores, least in [
-        (evidence.counts.source, np.eye(task.n_classes)[task.labels], ALIGNED_LABELS),
-        (evidence.counts.target, evidence.opinion.scores, ALIGNED_OPINION),
-    ]:
-        words = counts[:, : len(evidence.counts.terms.words)]
-        positions = subjects(words, task.n_classes, task.seed)
-        if alignment(scores, positions) <= least:
-            return None
-    return positions
+    n_words, members = len(evidence.counts.terms.words), np.eye(task.n_classes)[task.labels]
+    source = subjects(evidence.counts.source[:, :n_words], task.n_classes, task.seed)
+    if alignment(members, source) <= ALIGNED_LABELS:
+        return None
+    target = subjects(evidence.counts.target[:, :n_words], task.n_classes, task.seed)
+    return target if alignment(evidence.opinion.scores, target) > ALIGNED_OPINION else None
 
 # %% ../../nbs/55_auto.ipynb #29181580
 MAX_SHARPNESS = {"anchored": 3.5, "by subject": 6.0}

@@ -102,6 +102,11 @@ def novelty(source: csr_array, labels: np.ndarray, target: csr_array) -> float:
 NEW_DOMAIN = 0.04  # the novelty from which a target counts as wholly new
 
 
+def _loudness(model: CrossFit, source: csr_array, target: csr_array) -> float:
+    there, here = np.abs(target @ model.weights.mean(axis=0)), np.abs(model.held_out(source))
+    return there.mean() / (here.mean() + 1e-12)
+
+
 def familiarity(novelty: float, loudness: float) -> float:
     """How far the target may be treated as more of the source."""
     return float(np.clip(max(1 - novelty / NEW_DOMAIN, (loudness - 0.7) / 0.2), 0, 1))
@@ -163,7 +168,6 @@ def gather_evidence(task: Task, try_opening: bool = True) -> Evidence:
     weights = model.weights / spread(target @ model.weights.mean(axis=0))
     weights += shares * valences / spread(target @ valences)
     model, sentiment = replace(model, weights=weights), bool(shares.any())
-    there, here = np.abs(target @ weights.mean(axis=0)), np.abs(model.held_out(source))
-    loudness = 0 if sentiment else there.mean() / (here.mean() + 1e-12)
+    loudness = 0 if sentiment else _loudness(model, source, target)
     familiar = familiarity(novelty(source, task.labels, target), loudness)
     return Evidence(counts, idf, source, target, sides, model, sentiment, opening, familiar)

@@ -70,17 +70,21 @@ def plain_count(source: np.ndarray, members: np.ndarray, target: np.ndarray) -> 
     return shares / shares.sum()
 
 
-def shares_by_votes(evidence: Evidence, learned: np.ndarray | float = 0) -> np.ndarray:
-    """The target's class shares, by the votes of the source model plus any `learned` weights."""
-    repaired, model = _repaired_shares(evidence, learned), evidence.model
-    if not evidence.familiarity:
-        return repaired
-    here = model.held_out(evidence.source)
-    dealt = replace(model, folds=np.arange(evidence.target.shape[0]) % N_FOLDS)
+def _plain_shares(evidence: Evidence) -> np.ndarray:
+    here = evidence.model.held_out(evidence.source)
+    dealt = replace(evidence.model, folds=np.arange(evidence.target.shape[0]) % N_FOLDS)
     source, target = (
         softmax(4 * per_class((scores - here.mean(axis=0)) / spread(here)), axis=1)
         for scores in (here, dealt.held_out(evidence.target))
     )
     members = evidence.sides[0] > 0
     members = np.hstack([~members, members]) if members.shape[1] == 1 else members
-    return repaired + evidence.familiarity * (plain_count(source, members, target) - repaired)
+    return plain_count(source, members, target)
+
+
+def shares_by_votes(evidence: Evidence, learned: np.ndarray | float = 0) -> np.ndarray:
+    """The target's class shares, by the votes of the source model plus any `learned` weights."""
+    repaired = _repaired_shares(evidence, learned)
+    if not evidence.familiarity:
+        return repaired
+    return repaired + evidence.familiarity * (_plain_shares(evidence) - repaired)
