@@ -30,12 +30,12 @@ docs: .venv/ready
 	|| micromamba create -y -q -p "$(QUARTO_ENV)" -c conda-forge quarto \
 	|| { echo "The site needs Quarto. Install it, or micromamba, and run this again:"; \
 	     echo "https://quarto.org/docs/get-started/"; exit 1; }
-	cd nbs && $(IN_VENV) exec_nb 98_reference.ipynb --dest 98_reference.ipynb --exc_stop
+	cd nbs/guide && $(IN_VENV) exec_nb *_reference.ipynb --dest *_reference.ipynb --exc_stop
 	$(IN_VENV) nbdev_clean
 	rm -rf _proc _docs
 	$(IN_VENV) $$(command -v quarto >/dev/null || echo micromamba run -p "$(QUARTO_ENV)") \
 	    nbdev_docs --n_workers 0
-	sed -i.bak -E 's,\]\(([0-9a-z_]+\.(ipynb|png))\),](nbs/\1),g' README.md && rm README.md.bak
+	sed -i.bak -E 's,\]\(([0-9a-z_/]+\.(ipynb|png))\),](nbs/\1),g' README.md && rm README.md.bak
 	$(IN_VENV) pytest -q tests/test_site.py
 
 .venv-demo/ready: settings.ini setup.py

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .adapt.classifier import CrossDomainClassifier
     from .adapt.splitting import SourceKFold
-    from .checks import InputError
+    from .core.checks import InputError
     from .dci.indexing import DCI
     from .jst.estimator import JST
-    from .loading import load
-    from .text import Tokenizer
-    from .tsvm import TSVM
+    from .models.loading import load
+    from .text.tokens import Tokenizer
+    from .svm.tsvm import TSVM
 
 __version__ = "0.1.0"
 __all__ = [
@@ -32,12 +32,12 @@ __all__ = [
 _HOMES = {
     "CrossDomainClassifier": ".adapt.classifier",
     "DCI": ".dci.indexing",
-    "InputError": ".checks",
+    "InputError": ".core.checks",
     "JST": ".jst.estimator",
     "SourceKFold": ".adapt.splitting",
-    "TSVM": ".tsvm",
-    "Tokenizer": ".text",
-    "load": ".loading",
+    "TSVM": ".svm.tsvm",
+    "Tokenizer": ".text.tokens",
+    "load": ".models.loading",
 }
 
 

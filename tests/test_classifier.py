@@ -16,7 +16,8 @@ from sklearn.pipeline import make_pipeline
 from jstdci import DCI, JST, TSVM, CrossDomainClassifier, InputError, SourceKFold, Tokenizer, load
 from jstdci.adapt.baseline import FallbackWarning
 from jstdci.adapt.methods import METHODS
-from jstdci.corpora import load_example, read_mds
+from jstdci.reproduce.corpora import read_mds
+from jstdci.tables.example import load_example
 
 BOOKS, KITCHEN = (table.sample(150, random_state=0) for table in load_example())
 TEXTS, LABELS, TARGET = list(BOOKS.text), list(BOOKS.label), list(KITCHEN.text)

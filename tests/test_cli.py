@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from jstdci import CrossDomainClassifier, cli, load, reading
+from jstdci import CrossDomainClassifier, load
 from jstdci.adapt.methods import METHODS
-from jstdci.corpora import load_example
+from jstdci.cli import options, program
 from jstdci.jobs import adapting
-from jstdci.reading import read_table
+from jstdci.tables import reading
+from jstdci.tables.example import load_example
+from jstdci.tables.reading import read_table
 
 BOOKS, KITCHEN = load_example()
 ADAPT = "adapt books.csv kitchen.csv -o out.csv --method dci"
@@ -27,7 +29,7 @@ def run(tmp_path, monkeypatch, capsys):
     KITCHEN[["text"]].to_csv("kitchen.csv", index=False)
 
     def command(line, status=0):
-        returned, printed = cli.run(line.split()), capsys.readouterr()
+        returned, printed = program.run(line.split()), capsys.readouterr()
         assert returned == status, printed.err
         return printed
 
@@ -49,7 +51,7 @@ def test_help_imports_nothing_heavy():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "--text-column" in done.stdout
     assert "click" in done.stderr and "numpy" not in done.stderr
-    assert set(cli.METHODS) == set(METHODS)
+    assert set(options.METHODS) == set(METHODS)
 
 
 def test_demo(run):

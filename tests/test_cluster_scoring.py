@@ -6,11 +6,13 @@ import signal
 import pandas as pd
 import pytest
 
-from jstdci import CrossDomainClassifier, InputError, cli, load, reading
+from jstdci import CrossDomainClassifier, InputError, load
+from jstdci.cli import program
 from jstdci.cluster import connecting
-from jstdci.corpora import load_example
 from jstdci.jobs import adapting
 from jstdci.jobs.predicting import answered
+from jstdci.tables import reading
+from jstdci.tables.example import load_example
 
 dd = pytest.importorskip("dask.dataframe", reason="needs jstdci[distributed]")
 
@@ -44,14 +46,14 @@ def folder(tmp_path, monkeypatch):
 def test_the_cluster_writes_what_one_process_does(client, model, folder, monkeypatch, line):
     monkeypatch.setattr(adapting, "FIT_ROWS", 100)
     model.save("m")
-    assert cli.run(f"{line} -o here.csv".split()) == 0
-    assert cli.run(f"{line} -o there.csv --scheduler {client.scheduler.address}".split()) == 0
+    assert program.run(f"{line} -o here.csv".split()) == 0
+    assert program.run(f"{line} -o there.csv --scheduler {client.scheduler.address}".split()) == 0
     assert (folder / "there.csv").read_bytes() == (folder / "here.csv").read_bytes()
 
 
 def test_topics_on_the_cluster(client, folder, capsys):
     line = f"topics part-* --topics 2 --save m -o out.csv --scheduler {client.scheduler.address}"
-    assert cli.run([*line.split(), "--shared-folder", "."]) == 0
+    assert program.run([*line.split(), "--shared-folder", "."]) == 0
     assert "2 shards" in capsys.readouterr().err and not list(folder.glob("jstdci-*"))
     assert pd.read_csv("out.csv")["text"].str.lstrip("'").tolist() == KITCHEN.text.tolist()
     assert load("m").top_words().shape[0] >= 4

@@ -5,11 +5,11 @@ from functools import cache
 import numpy as np
 import pytest
 
-from jstdci import corpora
-from jstdci.dictionaries import load_dictionary, translate
-from jstdci.lexicons import load_lexicon, match_lexicon
+from jstdci.reproduce import corpora
 from jstdci.reproduce.suites import SUITES
-from jstdci.text import Tokenizer, as_documents
+from jstdci.text.dictionaries import load_dictionary, translate
+from jstdci.text.lexicons import load_lexicon, match_lexicon
+from jstdci.text.tokens import Tokenizer, as_documents
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from jstdci.corpora import read_mds, read_uci
+from jstdci.reproduce.corpora import read_mds, read_uci
 from jstdci.reproduce.scoring import score_methods
 from jstdci.reproduce.suites import SUITES, Problem, first_of_each, mds_domains
 

@@ -21,8 +21,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from jstdci import JST, InputError, Tokenizer, load
-from jstdci.corpora import load_example, locate, read_movies
 from jstdci.jst import shards
+from jstdci.reproduce.corpora import locate, read_movies
+from jstdci.tables.example import load_example
 
 KITCHEN = load_example()[1]
 TEXTS = KITCHEN.text.tolist()

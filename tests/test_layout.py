@@ -1,18 +1,37 @@
-"""The rules that keep the notebooks readable in order."""
+"""The shape of the book: folders in layers, chapters in order, and one module a chapter."""
 
 import json
 import re
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+NBS = Path(__file__).parents[1] / "nbs"
+# A folder imports only from the lines above its own.
+LAYERS = [
+    "core",
+    "tables",
+    "text",
+    "jst dci svm",
+    "adapt",
+    "themes",
+    "models",
+    "display cluster",
+    "jobs",
+    "reproduce",
+    "benchmark",
+    "cli",
+    "guide results",
+]
+DEPTH = {folder: depth for depth, line in enumerate(LAYERS) for folder in line.split()}
 CODE = {
-    path.stem: "\n".join(
+    path.relative_to(NBS): "\n".join(
         "".join(cell["source"])
         for cell in json.loads(path.read_bytes())["cells"]
         if cell["cell_type"] == "code"
     )
-    for path in sorted((ROOT / "nbs").glob("*.ipynb"))
+    for path in sorted(NBS.rglob("*.ipynb"))
+    if ".ipynb_checkpoints" not in path.parts
 }
+CHAPTERS = [path for path in CODE if path.parent != Path()]
 HOME = {
     f"jstdci.{found[1]}": notebook
     for notebook, code in CODE.items()
@@ -27,20 +46,48 @@ def imports(code):
         yield from (name for name in candidates if name in HOME)
 
 
+def may_import(notebook, other):
+    """From a layer above, an earlier chapter of the same folder, or the folder's appendix."""
+    if notebook.parts[0] != other.parts[0]:
+        return DEPTH[other.parts[0]] < DEPTH[notebook.parts[0]]
+    if notebook.parent == other.parent:
+        return other.name <= notebook.name
+    return True
+
+
 def test_imports_are_found_in_each_form():
-    code = "from jstdci import corpora, load\n    from jstdci.jst import (\n    prior,\n)"
-    assert list(imports(code)) == ["jstdci.corpora", "jstdci.jst.prior"]
+    code = "from jstdci.core.checks import log\n    from jstdci.jst import (\n    prior,\n)"
+    assert list(imports(code)) == ["jstdci.core.checks", "jstdci.jst.prior"]
 
 
-def test_a_notebook_imports_only_from_those_before_it():
-    ahead = [(nb, name) for nb, code in CODE.items() for name in imports(code) if HOME[name] > nb]
-    assert ahead == []
+def test_the_rule_refuses_each_kind_of_wrong_import():
+    for notebook, other in [("text", "adapt"), ("jst", "dci"), ("dci", "jst")]:
+        assert not may_import(Path(notebook, "09_a.ipynb"), Path(other, "01_b.ipynb"))
+    assert not may_import(Path("jst/01_a.ipynb"), Path("jst/02_b.ipynb"))
 
 
-def test_jst_and_dci_never_import_each_other():
-    pairs = {
-        (module.split(".")[1], name.split(".")[1])
-        for module, notebook in HOME.items()
-        for name in imports(CODE[notebook])
-    }
-    assert ("adapt", "jst") in pairs and not pairs & {("jst", "dci"), ("dci", "jst")}
+def test_no_import_runs_against_the_layers():
+    pairs = [(notebook, HOME[name]) for notebook in CHAPTERS for name in imports(CODE[notebook])]
+    assert pairs and [pair for pair in pairs if not may_import(*pair)] == []
+
+
+def test_no_exported_module_imports_through_a_public_path():
+    """The hand-written modules gather names from any layer, and so would hide a wrong import."""
+    doors = r"from (jstdci\.|\.\.)(corpora|views\S*|jst\.explore) import"
+    paths = [NBS.parent / f"{module.replace('.', '/')}.py" for module in HOME]
+    assert [path for path in paths if re.search(doors, path.read_text("utf-8"))] == []
+
+
+def test_only_the_front_page_and_the_notation_lie_outside_a_folder():
+    assert {path.stem for path in CODE if path not in CHAPTERS} == {"index", "notation"}
+
+
+def test_chapters_are_numbered_from_one_in_each_folder():
+    for folder in {path.parent for path in CHAPTERS}:
+        numbers = [path.name.split("_")[0] for path in CHAPTERS if path.parent == folder]
+        assert numbers == [f"{n + 1:02}" for n in range(len(numbers))], folder
+
+
+def test_a_chapter_exports_the_module_of_its_own_name():
+    for module, notebook in HOME.items():
+        assert module.split(".") == ["jstdci", *notebook.parent.parts, notebook.stem[3:]]

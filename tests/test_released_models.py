@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from jstdci import JST, load
-from jstdci.model_file import CLASSES, FORMAT
+from jstdci.core.model_file import CLASSES, FORMAT
 
 MODELS = sorted((Path(__file__).parent / "models").glob("format-*/*.jstdci"))
 

@@ -13,9 +13,9 @@ from bs4 import BeautifulSoup
 from sklearn.feature_extraction.text import CountVectorizer
 
 from jstdci import JST, CrossDomainClassifier
-from jstdci.corpora import load_example
-from jstdci.jst.explore import explore, review_model
-from jstdci.views.reports import adaptation_report, topics_report
+from jstdci.display.reports import adaptation_report, topics_report
+from jstdci.tables.example import load_example
+from jstdci.themes.explore import explore, review_model
 
 MARKUP = '<script>document.title=1</script><img src=x class="leak">&amp;'
 LABELS = {"negative": '"><b class=leak>', "positive": "$5_$10 <i>"}

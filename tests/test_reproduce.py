@@ -6,12 +6,12 @@ import pandas as pd
 import pytest
 from joblib import parallel_config
 
-from jstdci import corpora
 from jstdci.cluster.connecting import connect
+from jstdci.corpora import load_example
 from jstdci.reproduce.command import BENCHMARKS, reproduce
 from jstdci.reproduce.runs import Settings, read_results
 
-RESULTS = Path(__file__).parents[1] / "nbs" / "results"
+RESULTS = Path(__file__).parents[1] / "nbs/results/runs"
 STORED = [path for path in sorted(RESULTS.glob("*.csv")) if path.stem in BENCHMARKS]
 
 
@@ -19,7 +19,7 @@ STORED = [path for path in sorted(RESULTS.glob("*.csv")) if path.stem in BENCHMA
 def made_up(tmp_path_factory):
     """A data folder in which slices of the bundled reviews stand in for the product reviews."""
     folder = tmp_path_factory.mktemp("data")
-    reviews = pd.concat(corpora.load_example())
+    reviews = pd.concat(load_example())
     for i, domain in enumerate(["books", "dvd", "electronics", "kitchen_&_housewares"]):
         (folder / "sorted_data_acl" / domain).mkdir(parents=True)
         for label, texts in reviews[i::4].groupby("label").text:

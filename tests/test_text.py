@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jstdci import Tokenizer
-from jstdci.text import as_documents, split_words, word_spans
+from jstdci.text.tokens import as_documents, split_words, word_spans
 
 # Random characters seldom make words, so much of the text is from an alphabet of hard cases.
 HARD = "abAB12 .,'’`-_\t\n\u00a0\u200déßİΣςέখুব়面白ー本ﾞก👎"

@@ -3,11 +3,11 @@
 import pytest
 
 from jstdci.benchmark.topics import judge_sides, lda_coherence
-from jstdci.corpora import locate, read_mds
-from jstdci.jst.explore import review_model
 from jstdci.jst.quality import coherence
-from jstdci.lexicons import load_lexicon
-from jstdci.text import as_documents
+from jstdci.reproduce.corpora import locate, read_mds
+from jstdci.text.lexicons import load_lexicon
+from jstdci.text.tokens import as_documents
+from jstdci.themes.explore import review_model
 
 
 @pytest.fixture(scope="module")

@@ -17,9 +17,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
-from jstdci import InputError, writing
-from jstdci.reading import as_text, read_chunks, read_table
-from jstdci.writing import write_table
+from jstdci import InputError
+from jstdci.tables import writing
+from jstdci.tables.reading import as_text, read_chunks, read_table
+from jstdci.tables.writing import write_table
 
 FORMATS = ["csv", "tsv.gz", "jsonl", "parquet", "xlsx"]
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
@@ -127,7 +128,7 @@ def test_nested_json_and_half_an_emoji(tmp_path, suffix):
 
 KILLED = """
 import os, signal, sys, pandas, pathlib
-from jstdci.writing import write_table
+from jstdci.tables.writing import write_table
 def chunks():
     yield pandas.DataFrame({"text": ["a review"] * 50_000})
     os.kill(os.getpid(), signal.SIGKILL)

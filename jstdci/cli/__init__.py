@@ -1,0 +1,5 @@
+"""The command line. `main` is its entry point."""
+
+from .program import main
+
+__all__ = ["main"]
