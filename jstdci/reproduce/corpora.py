@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Folder', 'MDS_DOMAINS', 'WEBIS_DOMAINS', 'UCI_DOMAINS', 'NEWSGROUP_TASKS', 'REUTERS_TASKS', 'SRAA_TASKS', 'locate',
            'read_mds', 'read_mds_counts', 'read_webis', 'read_movies', 'read_uci', 'read_newsgroups', 'read_reuters',
-           'read_sraa']
+           'read_sraa', 'read_tweeteval', 'read_sst', 'read_airline_tweets', 'read_banking']
 
 # %% ../../nbs/reproduce/01_corpora.ipynb #ada6fd42
 import html
@@ -63,6 +63,27 @@ _CORPORA = {
         "uci_sentences",
         "Kotzias, Denil, de Freitas and Smyth 2015",
         "doi.org/10.24432/C57604",
+    ),
+    "tweeteval": _Corpus(
+        "TweetEval's sentiment test set",
+        "tweeteval",
+        "Rosenthal, Farra and Nakov 2017; packed by Barbieri et al. 2020",
+        "github.com/cardiffnlp/tweeteval",
+    ),
+    "airline": _Corpus(
+        "Twitter US Airline Sentiment",
+        "airline_tweets/tweets.csv",
+        "CrowdFlower 2015",
+        "www.kaggle.com/datasets/crowdflower/twitter-airline-sentiment",
+    ),
+    "sst": _Corpus(
+        "Stanford Sentiment Treebank", "sst", "Socher et al. 2013", "nlp.stanford.edu/sentiment/"
+    ),
+    "banking77": _Corpus(
+        "Banking77",
+        "banking77",
+        "Casanueva et al. 2020",
+        "github.com/PolyAI-LDN/task-specific-datasets",
     ),
     "mpqa": _Corpus(
         "MPQA subjectivity lexicon",
@@ -267,3 +288,38 @@ def read_sraa(data: Folder, task: str, seed: int = 0) -> tuple[pd.DataFrame, pd.
 
     source, target = SRAA_TASKS[task]
     return side(source), side(target)
+
+# %% ../../nbs/reproduce/01_corpora.ipynb #b69d0b79
+_SENTIMENTS = ("negative", "neutral", "positive")
+
+
+def _lines(path: Path) -> list[str]:
+    return read_text(path, "utf-8").rstrip("\n").split("\n")
+
+
+def read_tweeteval(data: Folder, seed: int = 0) -> pd.DataFrame:
+    """Read 12,284 tweets on many subjects, in three classes."""
+    texts, codes = (_lines(locate(data, "tweeteval", f"test_{p}.txt")) for p in ("text", "labels"))
+    return _shuffled([(t, _SENTIMENTS[int(k)]) for t, k in zip(texts, codes, strict=True)], seed)
+
+
+def read_sst(data: Folder, seed: int = 0) -> pd.DataFrame:
+    """Read the film sentences of the training set, in three classes."""
+    rows = [line.split("\t", 1) for line in _lines(locate(data, "sst", "sst_train.txt"))]
+    classes = {f"__label__{k + 1}": _SENTIMENTS[j] for k, j in enumerate([0, 0, 1, 2, 2])}
+    return _shuffled([(text, classes[grade]) for grade, text in rows], seed)
+
+
+def read_airline_tweets(data: Folder, seed: int = 0) -> pd.DataFrame:
+    """Read 14,640 tweets in three classes, each with its `airline`, `reason` and `time`."""
+    names = {"airline_sentiment": "label", "negativereason": "reason", "tweet_created": "time"}
+    table = pd.read_csv(locate(data, "airline")).rename(columns=names)
+    table = table[["text", "label", "airline", "reason", "time"]]
+    return table.sample(frac=1, random_state=seed, ignore_index=True)
+
+
+def read_banking(data: Folder, part: str, seed: int = 0) -> pd.DataFrame:
+    """Read the "train" or the "test" part of Banking77."""
+    return _shuffled(
+        pd.read_csv(locate(data, "banking77", f"{part}.csv")).to_numpy().tolist(), seed
+    )

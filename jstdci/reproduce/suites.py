@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['Suite', 'SUITES', 'Problem', 'every_pair', 'mds_domains', 'first_of_each', 'mds', 'skewed', 'mds_skewed',
            'small_source', 'several_sources', 'posts_of', 'newsgroups', 'four_classes', 'newsgroups_skewed', 'reuters',
-           'sraa', 'uci', 'other_lengths', 'webis', 'japanese', 'in_domain']
+           'sraa', 'uci', 'other_lengths', 'webis', 'japanese', 'in_domain', 'three_classes', 'complaints',
+           'many_classes', 'hard_targets']
 
 # %% ../../nbs/reproduce/02_suites.ipynb #4ae9f71d
 from collections.abc import Callable, Iterator
@@ -165,6 +166,56 @@ def in_domain(data: Path, seed: int) -> Iterator[Problem]:
         half = len(table) // 2
         yield Problem(name, table[:half], table[half:].reset_index(drop=True))
 
+# %% ../../nbs/reproduce/02_suites.ipynb #a8dc048e
+def three_classes(data: Path, seed: int) -> Iterator[Problem]:
+    """Negative, neutral and positive: 2,000 distinct source rows, and 1,500 of the target."""
+    tables = {
+        "tweets": corpora.read_tweeteval(data, seed),
+        "airlines": corpora.read_airline_tweets(data, seed),
+        "films": corpora.read_sst(data, seed),
+    }
+    for p in every_pair(
+        {n: t.drop_duplicates("text", ignore_index=True) for n, t in tables.items()}
+    ):
+        if not p.name.endswith("films"):
+            yield Problem(p.name, p.source[:2000], p.target[:1500])
+
+
+def complaints(data: Path, seed: int) -> Iterator[Problem]:
+    """Eight reasons for a complaint, from one airline to the others."""
+    tweets = corpora.read_airline_tweets(data, seed).drop_duplicates("text").dropna()
+    tweets = tweets[~tweets.reason.isin(["Can't Tell", "Damaged Luggage"])]
+    tweets = tweets.assign(label=tweets.reason)
+    for airline in ("United", "US Airways", "Southwest"):
+        sides = tweets[tweets.airline == airline], tweets[tweets.airline != airline]
+        yield Problem(f"{airline} → the others", *(s[:2000].reset_index(drop=True) for s in sides))
+
+
+def many_classes(data: Path, seed: int) -> Iterator[Problem]:
+    """The reasons for a complaint, and 77 kinds of question to a bank."""
+    yield from complaints(data, seed)
+    train, test = (corpora.read_banking(data, part, seed) for part in ("train", "test"))
+    yield Problem("Banking77", train[:4000], test)
+
+# %% ../../nbs/reproduce/02_suites.ipynb #2aae5e9c
+def hard_targets(data: Path, seed: int) -> Iterator[Problem]:
+    """One class only, 1,000 repeats of one word, and a class that the source lacks."""
+    books, kitchen = (corpora.read_mds(data, name, seed) for name in ("books", "kitchen"))
+    for label in ("negative", "positive"):
+        yield Problem(f"books → kitchen, all {label}", books, first_of_each(kitchen, {label: 1000}))
+
+    phones, food = (corpora.read_uci(data, name, seed) for name in ("amazon_cells", "yelp"))
+    repeats = pd.DataFrame({"text": ["Good"] * 1000, "label": None})
+    yield Problem("phones → restaurants", phones, food)
+    yield Problem(
+        "the same, and 1,000 × “Good”", phones, pd.concat([food, repeats], ignore_index=True)
+    )
+
+    for problem, lacked in [(three_classes, "neutral"), (complaints, "Lost Luggage")]:
+        whole = next(problem(data, seed))
+        source = whole.source[whole.source.label != lacked].reset_index(drop=True)
+        yield Problem(f"{whole.name}, source without {lacked}", source, whole.target)
+
 
 SUITES: dict[str, Suite] = {
     "mds": mds,
@@ -181,4 +232,7 @@ SUITES: dict[str, Suite] = {
     "small-source": small_source,
     "several-sources": several_sources,
     "japanese": japanese,
+    "three-classes": three_classes,
+    "many-classes": many_classes,
+    "hard-targets": hard_targets,
 }
