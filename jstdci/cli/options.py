@@ -4,12 +4,14 @@
 
 # %% auto #0
 __all__ = ['PATH', 'METHODS', 'OUTPUT_HELP', 'option', 'inputs', 'output', 'save', 'report', 'text_column', 'encoding', 'lexicon',
-           'seed', 'jobs', 'scheduler', 'expanded', 'checked_jobs', 'parsed_ratio', 'Job']
+           'seed', 'jobs', 'scheduler', 'grouping', 'expanded', 'checked_jobs', 'parsed_ratio', 'bundle', 'Job']
 
 # %% ../../nbs/cli/01_options.ipynb #4e849add
 import glob
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import click
@@ -69,6 +71,40 @@ jobs = option(
 )
 scheduler = option(
     "--scheduler", metavar="ADDRESS", help="Dask scheduler, or `local` to start one."
+)
+
+# %% ../../nbs/cli/01_options.ipynb #25e99b33
+def bundle(name: str, maker: str, **options: Any) -> Callable[[Any], Any]:
+    """A decorator that adds `options` to a command, and passes it `name=maker(**values)`."""
+
+    def decorate(command: Any) -> Any:
+        @wraps(command)
+        def bundled(**given: Any) -> Any:
+            value = resolve_name(maker)(**{field: given.pop(field) for field in options})
+            return command(**given, **{name: value})
+
+        for declare in reversed(options.values()):
+            bundled = declare(bundled)
+        return bundled
+
+    return decorate
+
+
+grouping = bundle(
+    "grouping",
+    "jstdci.tables.groups:Grouping",
+    by=option("--by", multiple=True, metavar="NAME", help="Group by this column; may repeat."),
+    date=option("--date", metavar="NAME", help="Group by period, with the dates in this column."),
+    period=option(
+        "--period",
+        type=click.Choice(["day", "week", "month", "quarter", "year"]),
+        help="With --date, the length of a period.  [default: month]",
+    ),
+    date_order=option(
+        "--date-order",
+        type=click.Choice(["dmy", "mdy", "ymd"]),
+        help="How to read 01/02/03, if no date in the column settles it.",
+    ),
 )
 
 # %% ../../nbs/cli/01_options.ipynb #ca1c8abc

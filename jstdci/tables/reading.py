@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['CHUNK_ROWS', 'CHUNK_CHARACTERS', 'READERS', 'PARQUET', 'UNREADABLE', 'in_chunks', 'parquet_chunks', 'file_chunks',
-           'files_in', 'document_rows', 'folder_chunks', 'read_chunks', 'read_table', 'as_text', 'cells_of']
+           'natural', 'files_in', 'document_rows', 'folder_chunks', 'read_chunks', 'read_table', 'as_text', 'cells_of',
+           'texts_of', 'name_of', 'place_of']
 
 # %% ../../nbs/tables/04_reading.ipynb #322b8695
 import json
@@ -80,6 +81,11 @@ def file_chunks(path: Path, encoding: str | None, header: bool) -> Iterator[pd.D
     return in_chunks(reader(path, encoding, header))
 
 # %% ../../nbs/tables/04_reading.ipynb #5ba3c6e8
+def natural(name: str) -> str:
+    """A key that sorts names by the value of the numbers in them."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
+
+
 def files_in(folder: Path) -> list[Path]:
     """The visible files under a folder, in natural order."""
 
@@ -87,10 +93,8 @@ def files_in(folder: Path) -> list[Path]:
         hidden = any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
         return not hidden and path.name not in ("Thumbs.db", "desktop.ini", "_SUCCESS")
 
-    def natural(path: Path) -> str:
-        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.as_posix())
-
-    return sorted(filter(is_visible, filter(Path.is_file, folder.rglob("*"))), key=natural)
+    files = filter(is_visible, filter(Path.is_file, folder.rglob("*")))
+    return sorted(files, key=lambda path: natural(path.as_posix()))
 
 
 def document_rows(folder: Path, files: list[Path], encoding: str | None) -> Iterator[Row]:
@@ -162,3 +166,19 @@ def cells_of(table: pd.DataFrame, position: int) -> list[Any]:
     return (
         pa.array(column).to_pylist() if isinstance(column.dtype, pd.ArrowDtype) else column.tolist()
     )
+
+
+def texts_of(table: pd.DataFrame, position: int) -> list[str]:
+    """The cells of a column, spelt."""
+    cells = cells_of(table, position)
+    return cells if set(map(type, cells)) == {str} else list(map(as_text, cells))
+
+
+def name_of(table: pd.DataFrame, position: int) -> str:
+    """What a column is called."""
+    return table.columns[position]
+
+
+def place_of(table: pd.DataFrame, row: int) -> str:
+    """Where a user will find a row of a chunk."""
+    return f"row {table.index[row] + 1:,}"
