@@ -1,9 +1,10 @@
 # Each target sets up the virtual environment that it needs. `make -j2 test` is nearly twice as quick.
 PYTHON ?= python3
 QUARTO_ENV ?= $(CURDIR)/.quarto-env
+QUARTO = $(shell command -v quarto || echo 'micromamba run -p "$(QUARTO_ENV)" quarto')
 IN_VENV = PATH="$(CURDIR)/.venv/bin:$$PATH"
 
-.PHONY: demo test test-notebooks test-package lint docs
+.PHONY: demo test test-notebooks test-package lint docs quarto
 
 demo: .venv-demo/ready
 	@.venv-demo/bin/jstdci demo
@@ -23,20 +24,25 @@ lint: .venv/ready
 	$(IN_VENV) ruff format --check
 	$(IN_VENV) mypy
 
-# Without a Quarto on the path, nbdev_docs would try to install one as root. It also writes the
-# README, whose links then need the folder's name.
-docs: .venv/ready
+# The site is built from stored outputs, so the two pages that are made from the code run first.
+# These steps are nbdev_docs's own, less its writing to the checkout and installing Quarto as root.
+docs: .venv/ready quarto
+	cd nbs/guide && for page in *_options.ipynb *_reference.ipynb; do \
+	    $(IN_VENV) exec_nb $$page --dest $$page --exc_stop && $(IN_VENV) nbdev_clean --fname $$page \
+	    || exit 1; done
+	rm -rf _proc _docs
+	$(IN_VENV) python -c "from nbdev.serve import proc_nbs; proc_nbs(n_workers=0)"
+	cd _proc && $(QUARTO) render index.ipynb --to gfm --output README.md --log-level warning
+	sed -E 's,\]\(([0-9a-z_/]+\.(ipynb|png)[)#]),](nbs/\1,g' _proc/_docs/README.md >README.md
+	cd _proc && $(QUARTO) render --log-level warning
+	mv _proc/_docs _docs
+	$(IN_VENV) JSTDCI_SITE=_docs pytest -q tests/test_site.py
+
+quarto:
 	@command -v quarto >/dev/null || test -x "$(QUARTO_ENV)/bin/quarto" \
-	|| micromamba create -y -q -p "$(QUARTO_ENV)" -c conda-forge quarto \
+	|| micromamba create -y -q -p "$(QUARTO_ENV)" -c conda-forge quarto=1.9 \
 	|| { echo "The site needs Quarto. Install it, or micromamba, and run this again:"; \
 	     echo "https://quarto.org/docs/get-started/"; exit 1; }
-	cd nbs/guide && $(IN_VENV) exec_nb *_reference.ipynb --dest *_reference.ipynb --exc_stop
-	$(IN_VENV) nbdev_clean
-	rm -rf _proc _docs
-	$(IN_VENV) $$(command -v quarto >/dev/null || echo micromamba run -p "$(QUARTO_ENV)") \
-	    nbdev_docs --n_workers 0
-	sed -i.bak -E 's,\]\(([0-9a-z_/]+\.(ipynb|png))\),](nbs/\1),g' README.md && rm README.md.bak
-	$(IN_VENV) pytest -q tests/test_site.py
 
 .venv-demo/ready: settings.ini setup.py
 	$(PYTHON) -m venv .venv-demo

@@ -1,13 +1,15 @@
 project:
   type: website
-  post-render: offline.ts
+  post-render: site/offline.ts
+  resources: site/stix-two-math*
 
 format:
   html:
     # The default theme and MathML need no fonts or scripts from the network.
     theme: default
     html-math-method: mathml
-    css: styles.css
+    css: site/styles.css
+    include-after-body: site/search.html
     toc: true
     code-overflow: scroll
     grid:
