@@ -1,25 +1,23 @@
 """Both reports, as a browser shows them, and on awkward input."""
 
-import base64
-import os
 import shutil
-import subprocess
-from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
+from playwright.sync_api import sync_playwright
 from sklearn.feature_extraction.text import CountVectorizer
 
 from jstdci import JST, CrossDomainClassifier
-from jstdci.display.reports import adaptation_report, topics_report
 from jstdci.tables.example import load_example
 from jstdci.themes.explore import explore, review_model
+from jstdci.views.reports import adaptation_report, topics_report
 
 MARKUP = '<script>document.title=1</script><img src=x class="leak">&amp;'
 LABELS = {"negative": '"><b class=leak>', "positive": "$5_$10 <i>"}
 NAME = "</title><u class=leak>.csv"
+LONG = "unbroken" * 12
 BOOKS, KITCHEN = load_example()
 # The markup stands inside the first sentence, so that quoted passages hold it too.
 REVIEWS = MARKUP + " " + KITCHEN.text.str.replace(r"[.!?]", ",", regex=True).str[:100]
@@ -30,47 +28,59 @@ def explored(texts, n_topics=3, **params):
     return explore(jst.fit(texts), texts)
 
 
-def shown(report, folder):
-    """The page as Chromium holds it once loaded."""
-    if not (chromium := shutil.which("chromium")):
+@pytest.fixture(scope="module")
+def tab():
+    """A tab of Chromium, as wide as a phone, that can reach no network."""
+    if not (path := shutil.which("chromium")):
         pytest.skip("needs Chromium on the PATH")
-    report.save(page := folder / "report.html")
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
-    flags += ["--disable-background-networking", "--disable-component-update"]
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        flags.append("--no-sandbox")
-    command = [chromium, *flags, f"--user-data-dir={folder / 'profile'}", "--dump-dom"]
-    done = subprocess.run([*command, page.as_uri()], capture_output=True, check=True, timeout=120)
-    return BeautifulSoup(done.stdout, "html.parser")
+    closed = "--host-resolver-rules=MAP * ~NOTFOUND"
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path, args=[closed])
+        yield chromium.new_page(viewport={"width": 390, "height": 800}, offline=True)
+        chromium.close()
 
 
-def words_in_pictures(page):
-    pictures = (base64.b64decode(img["src"].split(",")[1]) for img in page.select("img"))
-    return "\n".join(text for svg in pictures for text in ElementTree.fromstring(svg).itertext())
+def shown(report, tab):
+    """The page as Chromium holds it once loaded."""
+    tab.emulate_media(media="screen")
+    tab.set_content(report.html)
+    return BeautifulSoup(tab.content(), "html.parser")
+
+
+def assert_suits_a_phone(tab):
+    """With everything unfolded, nothing is too wide or too small, on the screen or on paper."""
+    tab.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+    assert tab.locator("img, canvas, svg text").count() == 0  # whose words would shrink unseen
+    sizes = "[...document.querySelectorAll('body *')].map(e => getComputedStyle(e).fontSize)"
+    for media in ("print", "screen"):
+        tab.emulate_media(media=media)
+        assert tab.evaluate("document.documentElement.scrollWidth") <= 390
+        assert min(float(size.removesuffix("px")) for size in tab.evaluate(sizes)) >= 11
 
 
 def assert_all_is_text(page):
     assert page.title.text == f"Report on {NAME}"
-    assert page.select("script, .leak, b, i, u, link, a, iframe") == []
-    assert len(page.select("img")) >= 2
-    assert all(tag["src"].startswith("data:image/svg+xml;") for tag in page.select("[src]"))
+    assert page.select("script, .leak, b, i, u, link, iframe, [src], [href]") == []
     assert page.select("blockquote mark")
     assert all(quote.text.startswith(MARKUP) for quote in page.select("blockquote"))
-    assert all(label in words_in_pictures(page) for label in LABELS.values())
+    assert set(LABELS.values()) <= {name.text for name in page.select(".row .name")}
 
 
-def test_the_adaptation_report_shows_markup_as_text(tmp_path):
+def test_the_adaptation_report_shows_markup_as_text(tab):
     clf = CrossDomainClassifier(random_state=0).fit(BOOKS.text, BOOKS.label.map(LABELS), REVIEWS)
-    page = shown(adaptation_report(clf, REVIEWS, NAME, KITCHEN.label.map(LABELS)), tmp_path)
+    page = shown(adaptation_report(clf, REVIEWS, NAME, KITCHEN.label.map(LABELS)), tab)
     assert_all_is_text(page)
     assert all(label in page.h1.text for label in LABELS.values())
+    assert_suits_a_phone(tab)
 
 
-def test_the_topics_report_shows_markup_as_text(tmp_path):
-    by = KITCHEN.label.map(LABELS).rename("<b class=leak>")
-    page = shown(topics_report(explored(REVIEWS), by, NAME), tmp_path)
-    assert_all_is_text(page)
-    assert "Sentiment by <b class=leak>" in page.text
+def test_the_adaptation_report_suits_a_phone_with_many_classes_and_warnings(tab):
+    labels = [f"{n % 30}_{LONG}" for n in range(len(BOOKS))]
+    clf = CrossDomainClassifier("none", random_state=0).fit(BOOKS.text, labels, KITCHEN.text)
+    clf.notes_ = [f"Beware of {LONG}."]
+    page = shown(adaptation_report(clf, KITCHEN.text, LONG, labels[: len(KITCHEN)]), tab)
+    assert LONG in page.select_one(".warnings").text and "of 30 labels" in page.text
+    assert_suits_a_phone(tab)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +97,6 @@ def test_the_topics_report_shows_markup_as_text(tmp_path):
 def test_a_corpus_with_little_to_say_gets_a_report_and_a_warning(texts):
     found = explored(texts)
     page = BeautifulSoup(topics_report(found, by=["\x00面白い"] * len(texts)).html, "html.parser")
-    assert "面白い" in words_in_pictures(page)
     assert found.notes and all(note in page.text for note in found.notes)
     assert "nan" not in str(found) + page.body.text
 

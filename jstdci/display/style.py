@@ -9,12 +9,13 @@ __all__ = ['PALETTE', 'GREY', 'INK', 'SENTIMENT_COLOURS', 'class_colours', 'shor
 # %% ../../nbs/display/01_style.ipynb #8fa30df1
 from collections.abc import Iterable
 from itertools import cycle, islice
-from typing import Any
-
-from matplotlib.axes import Axes
+from typing import TYPE_CHECKING, Any
 
 from ..text.tokens import NEGATED, PUNCTUATION, is_negator
 from ..themes.passages import one_line
+
+if TYPE_CHECKING:  # a report takes its colours from here, and must not import matplotlib
+    from matplotlib.axes import Axes
 
 # %% ../../nbs/display/01_style.ipynb #35d946bf
 PALETTE = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#5D5D5D")
@@ -52,7 +53,7 @@ def new_axes(width: float, height: float, columns: int = 1) -> Any:
     return pyplot.subplots(1, columns, figsize=(width, height), layout="constrained")[1]
 
 
-def styled(ax: Axes, **labels: Any) -> Axes:
+def styled(ax: "Axes", **labels: Any) -> "Axes":
     """Give axes the common look, and set their labels."""
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(GREY)
@@ -61,7 +62,7 @@ def styled(ax: Axes, **labels: Any) -> Axes:
     return ax
 
 
-def name_rows(ax: Axes, names: Iterable[str]) -> None:
+def name_rows(ax: "Axes", names: Iterable[str]) -> None:
     """Label the rows of a horizontal bar chart, first row on top."""
     labels = list(names)
     ax.set_yticks(range(len(labels)), labels)
@@ -70,7 +71,7 @@ def name_rows(ax: Axes, names: Iterable[str]) -> None:
     ax.spines["left"].set_visible(False)
 
 
-def legend_above(ax: Axes, entries: dict[str, Any], columns: int = 4) -> None:
+def legend_above(ax: "Axes", entries: dict[str, Any], columns: int = 4) -> None:
     """Put a legend over the axes, where it can hide no data."""
     place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2}
     place |= {"handlelength": 1.2, "handletextpad": 0.5, "columnspacing": 1.2}

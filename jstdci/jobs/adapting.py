@@ -191,7 +191,7 @@ def adapt(
         else:
             write_answers(answered(classifier, chunks, text, client), text, output)
     if report:
-        from jstdci.display.reports import adaptation_report  # imports matplotlib
+        from jstdci.display.adaptation_report import adaptation_report
 
         truth = list(map(classes.get, sample.rows["key"])) if labelled.n_seen else None
         adaptation_report(classifier, documents, sample.name_for(target), truth).save(report)

@@ -110,7 +110,7 @@ def topics(
         log.warning(note)
     groups = None if by is None else sample.rows["by"].rename(by)
     if report:
-        from jstdci.display.reports import topics_report  # imports matplotlib
+        from jstdci.display.topics_report import topics_report
 
         topics_report(found, by=groups, name=sample.name_for(inputs[0])).save(report)
         log.info(f"Wrote the report to {report}.")

@@ -1,5 +1,7 @@
 """The public path to the reports."""
 
-from ..display.reports import Report, adaptation_report, topics_report
+from ..display.adaptation_report import adaptation_report
+from ..display.pages import Report
+from ..display.topics_report import topics_report
 
 __all__ = ["Report", "adaptation_report", "topics_report"]
