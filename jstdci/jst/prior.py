@@ -67,7 +67,7 @@ def make_prior(
     gamma: float | None = None,
     reverse: bool = False,
 ) -> Prior:
-    """Symmetric priors, with the paper's value for each one that is not given."""
+    """Symmetric priors, with the usual value for each one that is not given."""
     n_labels = mask.shape[1]
     n_groups = n_topics if reverse else n_labels
     weight = 0.05 * mean_length
