@@ -24,7 +24,7 @@ setup(
     install_requires=settings["requirements"].split(),
     extras_require={
         extra: settings[f"{extra}_requirements"].split()
-        for extra in ("distributed", "encoder", "benchmark", "dev")
+        for extra in ("distributed", "encoder", "japanese", "chinese", "benchmark", "dev")
     },
     entry_points={
         "console_scripts": settings["console_scripts"].split(),

@@ -90,5 +90,5 @@ def test_real_lexicons_match_stemmed_text(data, name):
 
 def test_the_real_dictionary_translates(data):
     dictionary = load_dictionary(corpora.locate(data, "en-de"))
-    translated = translate(as_documents(["Not good, source!"]), dictionary)
+    translated = Tokenizer().split(translate(as_documents(["Not good, source!"]), dictionary))
     assert translated.tokens(0) == ["nicht", "gut", ",", "quelle", "!"]

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jstdci import Tokenizer
-from jstdci.text.tokens import as_documents, split_words, word_spans
+from jstdci.text.tokens import as_documents
+from jstdci.text.words import split_texts, split_words, word_spans
 
 # Random characters seldom make words, so much of the text is from an alphabet of hard cases.
 HARD = "abAB12 .,'’`-_\t\n\u00a0\u200déßİΣςέখুব়面白ー本ﾞก👎"
@@ -39,7 +40,7 @@ def test_the_fast_path_for_ascii_follows_the_general_rule(text):
 
 @given(st.lists(TEXTS, min_size=1, max_size=5))
 def test_a_corpus_is_split_as_each_text_would_be(texts):
-    docs = as_documents(texts)
+    docs = split_texts(texts)
     assert [docs.tokens(d) for d in range(len(docs))] == list(map(spanned, texts))
 
 
