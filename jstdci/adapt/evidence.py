@@ -15,8 +15,9 @@ from scipy.sparse import csr_array, vstack
 from .scorer import opening_counts
 from .task import Task
 from .term_model import CrossFit, cross_fit, deal, masses, twins
+from ..text.documents import concatenate
 from ..text.domains import Counts
-from ..text.lexicons import load_lexicon, match_lexicon
+from ..text.lexicons import Lexicon, load_lexicon, match_lexicon, term_valences
 from ..text.terms import Terms, inverse_frequency, tfidf
 from ..text.tokens import Tokenizer
 
@@ -55,14 +56,20 @@ def correlation(scores: np.ndarray, sides: np.ndarray) -> np.ndarray:
     return (standard(scores) * standard(sides[0] > 0)).mean(axis=0)
 
 # %% ../../nbs/adapt/07_evidence.ipynb #c052f2b7
-TOKENIZER = Tokenizer(punctuation=True, mark_negation=True)
+TOKENIZER = Tokenizer.everyday()
+
+
+def _lexicon(task: Task) -> Lexicon:
+    return load_lexicon() if task.lexicon is None else task.lexicon
 
 
 def _count(task: Task) -> tuple[Counts, Counts]:
     """The documents' term counts, and the extra counts that would stress their openings."""
-    tokenizer = task.tokenizer or TOKENIZER
+    lexicon, raw = _lexicon(task), concatenate([task.source, task.target])
+    tokenizer = (task.tokenizer or TOKENIZER).fitted(raw, lexicon)
     docs = task.together(tokenizer)
-    terms = Terms.learn(docs, min_pair_df=2)
+    listed = term_valences(lexicon, tokenizer) if raw.form == "text" else {}
+    terms = Terms.learn(docs, min_pair_df=2, also=listed)
     plain, openings = terms.count(docs), opening_counts(terms, docs)
     return task.apart(tokenizer, terms, plain), task.apart(tokenizer, terms, openings)
 
@@ -75,9 +82,8 @@ LEXICON_SHARE = 0.5  # the lexicon's weight beside the source model's 1, both at
 
 
 def _valences(task: Task, counts: Counts) -> np.ndarray:
-    lexicon = load_lexicon() if task.lexicon is None else task.lexicon
     tokenizer = counts.tokenizer if task.source.form == "text" else None
-    valences = np.nan_to_num(match_lexicon(lexicon, counts.terms.words, tokenizer))
+    valences = np.nan_to_num(match_lexicon(_lexicon(task), counts.terms.words, tokenizer))
     return np.pad(valences, (0, len(counts.terms.pairs)))[:, None].astype(np.float32)
 
 

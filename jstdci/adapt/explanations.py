@@ -22,7 +22,8 @@ from ..text.documents import Documents, concatenate
 from ..text.domains import Counts, Domains
 from ..text.information import presence
 from ..text.terms import document_frequency
-from ..text.tokens import PUNCTUATION, Tokenizer
+from ..text.tokens import Tokenizer
+from ..text.words import PUNCTUATION
 
 # %% ../../nbs/adapt/12_explanations.ipynb #d68b7f1c
 INTERCEPT = "(intercept)"
@@ -123,7 +124,7 @@ def make_glossary(
     """The glossary, or None if there are no pivots. `original` is the source before translation."""
     s, t = _sample(len(domains.source)), _sample(len(domains.target))
     untranslated = [] if original is domains.source else [original[s]]
-    docs = concatenate([domains.source[s], domains.target[t], *untranslated])
+    docs = Tokenizer().split(concatenate([domains.source[s], domains.target[t], *untranslated]))
     docs = docs.restrict([word for word in docs.words if word not in PUNCTUATION])
     counts, labels = docs.counts(), domains.labels[s]
     source, target = counts[: len(s)], counts[len(s) : len(s) + len(t)]

@@ -145,7 +145,8 @@ def _topic_model(task: Task, parts: list[Documents]) -> JST:
         **{name: value for name, value in inherited.items() if getattr(model, name) is None}
     )
     model.set_params(n_jobs=task.n_jobs or model.n_jobs)
-    return from_parts(JST, parts_of(model.fit(concatenate(parts))))
+    words = _paper_tokenizer(task).split(concatenate(parts))  # just as the classifier's are cut
+    return from_parts(JST, parts_of(model.fit(words)))
 
 
 def _augmented(task: Task, pool: bool = False, select: bool = False) -> Fit:

@@ -22,10 +22,12 @@ from ..text.dictionaries import load_dictionary, translate
 from ..text.documents import Documents, concatenate
 from ..text.domains import Domains, check_positive, given_shares
 from ..text.lexicons import Lexicon, load_lexicon, match_lexicon
-from ..text.tokens import PUNCTUATION, Tokenizer
+from ..text.tokens import Tokenizer
+from ..text.words import PUNCTUATION
 
 # %% ../../nbs/adapt/13_preparing.ipynb #19c390c0
 def _words(docs: Documents) -> set[str]:
+    docs = Tokenizer().split(docs)
     used = np.flatnonzero(np.bincount(docs.ids))
     return {docs.words[w] for w in used.tolist()} - PUNCTUATION
 
@@ -42,10 +44,10 @@ def _check_overlap(source: set[str], target: set[str], n_target: int) -> None:
         )
 
 # %% ../../nbs/adapt/13_preparing.ipynb #9b4be49f
-def _check_lexicon(lexicon: Lexicon, words: set[str], raw_text: bool) -> None:
-    stemmer = Tokenizer(stem="porter") if raw_text else None
-    terms = stemmer.normalize(list(words)) if stemmer else words
-    match_lexicon(lexicon, [term for term in terms if term], stemmer, required=True)
+def _check_lexicon(lexicon: Lexicon, docs: Documents, tokenizer: Tokenizer | None) -> None:
+    tokenizer = (tokenizer or Tokenizer.everyday(stem="porter")).fitted(docs, lexicon)
+    reader = tokenizer if docs.form == "text" else None
+    match_lexicon(lexicon, tokenizer.apply(docs).words, reader, required=True)
 
 # %% ../../nbs/adapt/13_preparing.ipynb #ea8adb08
 PARTS = {"tokenizer": Tokenizer, "dci": DCI, "jst": JST, "tsvm": TSVM}
@@ -83,10 +85,14 @@ def make_task(domains: Domains, classes: np.ndarray, **settings: Any) -> Task:
         domains = _translated(domains, dictionary)
         lexicon = _translated_lexicon(lexicon or load_lexicon(), dictionary)
         parts.setdefault("dci", DCI(unify=True))
-    source, target = _words(domains.source), _words(domains.target)
+    source, target = _words(domains.source.sample(10_000)), _words(domains.target.sample(10_000))
+    if not source or (len(domains.target) and source.isdisjoint(target)):  # then read everything
+        source, target = _words(domains.source), _words(domains.target)
     _check_overlap(source, target, len(domains.target))
     if lexicon is not None and settings.get("lexicon") is not None:
-        _check_lexicon(lexicon, source | target, domains.source.form == "text")
+        _check_lexicon(
+            lexicon, concatenate([domains.source, domains.target]), parts.get("tokenizer")
+        )
     seed, n_jobs = seed_from(settings.get("random_state")), settings.get("n_jobs")
     return Task(**vars(domains), **parts, ratio=ratio, lexicon=lexicon, seed=seed, n_jobs=n_jobs)
 
