@@ -25,7 +25,7 @@ from ..jst.chains import Chain, run_chains
 from ..jst.estimator import JST
 from ..jst.posterior import Histograms, as_corpus
 from ..jst.prior import Prior
-from ..jst.settings import READABLE
+from ..jst.settings import fit_tokenizer
 from jstdci.jst.shards import (
     Shard,
     rounds,
@@ -129,8 +129,9 @@ def fit_on_cluster(jst: JST, texts: Any, client: Any, folder: str | Path) -> JST
         raise InputError("texts must be a Dask series. Give one column, such as frame['text'].")
     if not (Path(folder).is_dir() and all(client.run(Path(folder).resolve().is_dir).values())):
         raise InputError(f"{folder} must be a folder that the client and every worker can reach.")
-    tokenizer, seed = jst.tokenizer or READABLE, seed_from(jst.random_state)
-    parts = client.map(_split_texts, client.compute(texts.to_delayed()), pure=False)
+    parts = client.map(_as_texts, client.compute(texts.to_delayed()), pure=False)
+    tokenizer, seed = fit_tokenizer(jst, parts[0].result()), seed_from(jst.random_state)
+    parts = client.map(tokenizer.split, parts, pure=False)
     censuses = client.map(take_census, parts, tokenizer=tokenizer, pure=False)
     prior = jst._prepare(reduce(add, (census.result() for census in censuses)), tokenizer)
     model = {"vocabulary": _send(client, jst.vocabulary_), "prior": _send(client, prior)}
@@ -148,7 +149,7 @@ def fit_on_cluster(jst: JST, texts: Any, client: Any, folder: str | Path) -> JST
         return jst._keep_best(run_chains(chains, jst.n_iter))
 
 
-def _split_texts(texts: Any) -> Documents:
+def _as_texts(texts: Any) -> Documents:
     return as_documents(texts) if len(texts) else as_documents([""])[:0]
 
 

@@ -11,7 +11,8 @@ from collections.abc import Iterable
 from itertools import cycle, islice
 from typing import TYPE_CHECKING, Any
 
-from ..text.tokens import NEGATED, PUNCTUATION, is_negator
+from ..text.clauses import NEGATED, is_negator
+from ..text.words import PUNCTUATION
 from ..themes.passages import one_line
 
 if TYPE_CHECKING:  # a report takes its colours from here, and must not import matplotlib

@@ -20,7 +20,8 @@ def topic_counts(model: JST, counts: sparse.csr_array) -> sparse.csr_array:
     """The tokens under each sentiment and topic, from counts of the model's own terms."""
     if counts.shape[0] == 0:
         return sparse.csr_array((0, model.alpha_.size))
-    return sparse.csr_array(model.expected_counts(as_documents(counts, model.vocabulary_.terms)))
+    whole = counts.ceil()  # a tokenizer may have weighed the clauses
+    return sparse.csr_array(model.expected_counts(as_documents(whole, model.vocabulary_.terms)))
 
 
 def augment(counts: sparse.csr_array, topics: sparse.csr_array) -> sparse.csr_array:

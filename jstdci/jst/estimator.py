@@ -22,7 +22,7 @@ from .chains import Chain, agreement, run_chains
 from .inference import completion_score, infer, proportions
 from .posterior import as_corpus
 from .prior import LABELS, Prior, lexicon_mask, make_prior
-from .settings import READABLE, check_settings, is_matrix, look_up
+from .settings import check_settings, fit_tokenizer, is_matrix, look_up
 from .shards import start_shards
 from .vocabulary import Census, choose_vocabulary, rank_words, take_census
 from ..text.documents import Documents
@@ -148,7 +148,8 @@ class JST(TransformerMixin, BaseEstimator):
         docs = as_documents(X, self.vocabulary)
         if is_matrix(X, docs):
             self.n_features_in_ = len(docs.words)
-        tokenizer = self.tokenizer or (READABLE if docs.form == "text" else Tokenizer())
+        tokenizer = fit_tokenizer(self, docs)
+        docs = tokenizer.split(docs)
         prior = self._prepare(take_census(docs, tokenizer), tokenizer)
         docs = self.vocabulary_.encode(docs)
         corpus, seed = as_corpus(docs.ids, docs.offsets), seed_from(self.random_state)

@@ -13,9 +13,10 @@ import numpy as np
 
 from ..core.checks import InputError
 from ..core.model_file import saved_as
+from ..text.clauses import NEGATED
 from ..text.documents import Documents
 from ..text.terms import document_frequency
-from ..text.tokens import NEGATED, Tokenizer
+from ..text.tokens import Tokenizer
 
 # %% ../../nbs/jst/08_vocabulary.ipynb #34d9d704
 @dataclass(frozen=True)
@@ -42,12 +43,13 @@ def take_census(docs: Documents, tokenizer: Tokenizer) -> Census:
     def named(words: list[str], values: np.ndarray) -> Counter[str]:
         return Counter({word: int(n) for word, n in zip(words, values.tolist(), strict=False) if n})
 
+    docs = tokenizer.split(docs)
     terms = tokenizer.apply(docs).unrolled()
     return Census(
         len(docs),
         named(terms.words, document_frequency(terms.counts())),
         named(terms.words, np.bincount(terms.ids)),
-        named(docs.words, np.bincount(docs.ids)) if docs.form == "text" else Counter(),
+        named(docs.words, np.bincount(docs.ids)) if docs.form == "words" else Counter(),
     )
 
 # %% ../../nbs/jst/08_vocabulary.ipynb #5636a0b5

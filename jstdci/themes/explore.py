@@ -20,8 +20,9 @@ from ..core.checks import InputError, check_integer
 from ..jst.estimator import JST
 from ..jst.quality import best_words, cell_counts, topic_words
 from ..jst.vocabulary import choose_vocabulary, take_census
+from ..text.clauses import NEGATED
 from ..text.lexicons import load_lexicon, match_lexicon
-from ..text.tokens import NEGATED, Tokenizer, as_documents
+from ..text.tokens import Tokenizer, as_documents
 from .growing import grow_lexicon
 from .passages import typical_passages
 
