@@ -4,8 +4,9 @@
 
 # %% auto #0
 __all__ = ['SHARPNESS', 'SOURCE_MASS', 'ANCHOR', 'FAMILIAR_ANCHOR', 'N_ROUNDS', 'FADING_ANCHORS', 'Refined', 'ALIGNED_LABELS',
-           'ALIGNED_OPINION', 'MAX_SHARPNESS', 'MIN_SOURCE', 'MIN_TARGET', 'Student', 'refine_anchored',
-           'refine_by_subject', 'subjects_to_follow', 'source_sharpness', 'Recipe', 'auto', 'estimate_shares']
+           'ALIGNED_OPINION', 'SUBJECT_WORDS', 'MAX_SHARPNESS', 'MIN_SOURCE', 'MIN_TARGET', 'Student',
+           'refine_anchored', 'refine_by_subject', 'subjects_to_follow', 'source_sharpness', 'Recipe', 'auto',
+           'estimate_shares']
 
 # %% ../../nbs/adapt/10_auto.ipynb #23ee6ccb
 from dataclasses import dataclass, replace
@@ -94,6 +95,7 @@ def refine_by_subject(
 
 # %% ../../nbs/adapt/10_auto.ipynb #9029f861
 ALIGNED_LABELS, ALIGNED_OPINION = 0.52, 0.36  # the shares of variance to be accounted for
+SUBJECT_WORDS = 20  # in the median document
 
 
 def subjects_to_follow(task: Task, evidence: Evidence) -> np.ndarray | None:
@@ -101,6 +103,8 @@ def subjects_to_follow(task: Task, evidence: Evidence) -> np.ndarray | None:
     if evidence.sentiment or evidence.familiarity > 0.5:
         return None
     n_words, members = len(evidence.counts.terms.words), np.eye(task.n_classes)[task.labels]
+    if np.median(evidence.counts.target[:, :n_words].sum(axis=1)) < SUBJECT_WORDS:
+        return None
     source = subjects(evidence.counts.source[:, :n_words], task.n_classes, task.seed)
     if alignment(members, source) <= ALIGNED_LABELS:
         return None
