@@ -10,12 +10,13 @@ format:
     html-math-method: mathml
     css: site/styles.css
     include-after-body: site/search.html
+    filters: [site/alt.lua]
     toc: true
     code-overflow: scroll
     grid:
       sidebar-width: 290px
       body-width: 900px
-      margin-width: 220px
+      margin-width: 250px
 
 website:
   page-navigation: true

@@ -6,13 +6,16 @@ import shutil
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from io import BytesIO
 from itertools import groupby
 from pathlib import Path
 from threading import Thread
 from urllib.parse import unquote, urlsplit
 
+import numpy as np
 import pytest
 from bs4 import BeautifulSoup
+from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[1]
@@ -69,8 +72,8 @@ def broken_links(site, pages):
 
 
 def assert_none(faults):
-    faults = list(faults)
-    assert not faults, "\n".join(["", *faults])
+    if report := "\n".join(faults):
+        pytest.fail(report, pytrace=False)
 
 
 @pytest.fixture(scope="module")
@@ -195,18 +198,17 @@ def test_every_page_fits_a_phone_and_loads_whole(browser, pages):
     assert_none(faults)
 
 
-def test_braces_and_sums_stretch_in_our_own_font(browser, pages):
+def test_braces_and_sums_stretch_in_our_own_font(browser):
+    formula = """<math display="block"><mo id="sum">∑</mo>
+        <munder id="brace"><mspace width="500px"/><mo>⏟</mo></munder></math>"""
     with browser(DESKTOP) as tab:
-        tab.goto(next(name for name in pages if name.endswith("_gibbs.html")))
-        tab.locator("main").evaluate(
-            """main => main.innerHTML = `<math display="block"><mo id="sum">∑</mo><munder>
-            <mspace width="200px"/><mo id="brace">⏟</mo></munder></math>`"""
-        )
-        fonts = "async () => (await document.fonts.load('1em \"STIX Two Math\"')).length"
-        assert tab.evaluate(fonts) == 1
+        tab.goto("notation.html")
+        tab.locator("main").evaluate("(main, html) => main.innerHTML = html", formula)
+        assert tab.evaluate("document.fonts.load(`1em 'STIX Two Math'`).then(f => f.length)") == 1
         expect(tab.locator("math")).to_have_css("font-family", re.compile('^"STIX Two Math"'))
-        assert tab.locator("#brace").bounding_box()["width"] > 190
         assert tab.locator("#sum").bounding_box()["height"] > 22
+        picture = Image.open(BytesIO(tab.locator("#brace").screenshot())).convert("L")
+    assert (np.array(picture) < 230).any(axis=0).sum() > 490  # columns with ink in them
 
 
 @pytest.mark.parametrize("word", ["spreadsheet", "target_ratio", "--seed", "lexicon"])
