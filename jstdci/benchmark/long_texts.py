@@ -27,14 +27,15 @@ from ..text.pretrained import EXAMPLE, load_pretrained, locate
 
 # %% ../../nbs/benchmark/08_long_texts.ipynb #4350301f
 READINGS: dict[str, dict[str, Any]] = {
-    "head, 512": {"max_tokens": 512, "tail": 0},
-    "head, 128": {"max_tokens": 128, "tail": 0},
-    "head and tail, 128": {"max_tokens": 128},
-    "head and tail, 256": {"max_tokens": 256},
-    "head and tail, 512": {"max_tokens": 512},
+    "head, 512": {"max_tokens": 512, "window": 512, "tail": 0},
+    "head, 128": {"max_tokens": 128, "window": 512, "tail": 0},
+    "head and tail, 128": {"max_tokens": 128, "window": 512},
+    "head and tail, 256": {"max_tokens": 256, "window": 512},
+    "head and tail, 256, in floats": {"max_tokens": 256, "window": 512, "eight_bits": False},
+    "head and tail, 512": {"max_tokens": 512, "window": 512},
     "chunks of 128, 256 in all": {"max_tokens": 256, "window": 128},
+    "chunks of 128, 1,024 in all": {"max_tokens": 1024, "window": 128},
     "chunks of 256, 1,024 in all": {"max_tokens": 1024, "window": 256},
-    "head and tail, 256, in floats": {"max_tokens": 256, "eight_bits": False},
 }
 
 # %% ../../nbs/benchmark/08_long_texts.ipynb #ef5b95d0

@@ -47,7 +47,7 @@ class Encoder:
         The most that is read of one text. A longer one loses its middle.
     tail : float, default 0.5
         The share of `max_tokens` that is taken from the end of such a text.
-    window : int, default 512
+    window : int, default 128
         The most tokens that are read at once, if the model allows so many. More than that are read
         in chunks, whose vectors are averaged.
     eight_bits : bool, default True
@@ -59,7 +59,7 @@ class Encoder:
     prompt: str | None = None
     max_tokens: int = 256
     tail: float = 0.5
-    window: int = 512
+    window: int = 128
     eight_bits: bool = True
 
     def __post_init__(self) -> None:
