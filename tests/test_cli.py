@@ -13,7 +13,7 @@ from jstdci import CrossDomainClassifier, load
 from jstdci.adapt.methods import METHODS
 from jstdci.cli import options, program
 from jstdci.jobs import adapting
-from jstdci.tables import reading
+from jstdci.tables import columns, reading
 from jstdci.tables.example import load_example
 from jstdci.tables.reading import read_table
 
@@ -86,8 +86,8 @@ def test_stars_and_several_text_columns(run, expected):
     halves = BOOKS.text.str.partition(" ")
     stars = BOOKS.label.map({"positive": "5.0", "negative": "2 of 5"})
     pd.DataFrame({"Title": halves[0], "Body": halves[2], "Rating": stars}).to_excel("books.xlsx")
-    columns = "--text-column title --text-column body --text-column text"
-    run(f"adapt books.xlsx kitchen.csv -o out.jsonl --method dci --stars {columns}")
+    named = "--text-column title --text-column body --text-column text"
+    run(f"adapt books.xlsx kitchen.csv -o out.jsonl --method dci --stars {named}")
     assert predicted("out.jsonl") == expected.transduction_.tolist()
 
 
@@ -140,6 +140,53 @@ def test_topics_then_predict(run):
     run("predict m kitchen.csv -o again.csv")
     assert Path("again.csv").read_bytes() == Path("out.csv").read_bytes()
     assert list(read_table("out.csv").columns[2:]) == ["predicted", "confidence", "topic"]
+
+
+@pytest.mark.parametrize("fit", [ADAPT, "topics kitchen.csv --topics 2 -o out.csv"])
+def test_a_model_remembers_its_text_columns(run, fit):
+    for name, table in [("books", BOOKS), ("kitchen", KITCHEN)]:
+        title, body = table.text.str[:40], table.text.str[40:]
+        table.assign(title=title, text=body).to_csv(f"{name}.csv", index=False)
+    run(f"{fit} --save m --text-column 3 --text-column text")
+    model, later = load("m"), read_table("kitchen.csv")
+    assert model.text_columns_ == ["title", "text"]
+    later.iloc[:, ::-1].to_csv("later.csv", index=False)
+    run("predict m later.csv -o told.csv --text-column title --text-column text")
+    run("predict m later.csv -o untold.csv")
+    run("predict m later.csv -o body.csv --text-column text")
+    assert Path("untold.csv").read_bytes() == Path("told.csv").read_bytes()
+    assert Path("untold.csv").read_bytes() != Path("body.csv").read_bytes()
+    later[["text"]].to_csv("later.csv", index=False)
+    assert "Warning: later.csv has no column 'title'" in run("predict m later.csv -o x.csv").err
+
+
+def test_a_source_and_a_target_of_different_shapes(run, expected):
+    KITCHEN[["text"]].to_csv("kitchen.csv", index=False, header=False)
+    run(f"{ADAPT} --no-header --separator none --sheet 2")
+    assert predicted() == expected.transduction_.tolist()
+    with pd.ExcelWriter("both.xlsx") as book:
+        KITCHEN[["text"]].to_excel(book, sheet_name="New", index=False, header=False)
+        BOOKS.to_excel(book, sheet_name="Old", index=False)
+    options = "--sheet old --target-sheet new --target-no-header"
+    run(f"adapt both.xlsx both.xlsx -o again.csv --method dci {options}")
+    assert predicted("again.csv") == predicted()
+
+
+def test_verbatim_output(run, expected):
+    expected.save("m")
+    Path("tweets.csv").write_text("text\n@shop thanks\n@shop never again\n")
+    assert run("predict m tweets.csv -o out.csv").err.count("--verbatim") == 1
+    assert read_table("out.csv")["text"][0] == "'@shop thanks"
+    assert "--verbatim" not in run("predict m tweets.csv -o out.csv --verbatim").err
+    assert read_table("out.csv")["text"][0] == "@shop thanks"
+
+
+def test_a_refusal_names_the_file_and_its_line(run, expected, monkeypatch):
+    monkeypatch.setattr(reading, "CHUNK_ROWS", 3)
+    monkeypatch.setattr(columns, "MAX_CHARACTERS", 1000)
+    expected.save("m")
+    Path("later.csv").write_text('text\n"Big\nand heavy"\n\n' + '"Oh, fine"\n' * 6 + "long " * 300)
+    assert "line 11 of later.csv" in run("predict m kitchen.csv later.csv -o out.csv", 2).err
 
 
 @pytest.mark.parametrize(

@@ -92,3 +92,17 @@ def test_a_killed_worker_loses_and_repeats_no_row(client, model):
         assert n_read - len(results) <= 4  # the client holds a window, never the corpus
     assert min(pids.values()) not in client.run(os.getpid).values()
     pd.testing.assert_frame_equal(pd.concat(results), next(answered(model, [table], [0], None)))
+
+
+def test_a_cluster_that_loses_every_worker_is_not_waited_for(model, monkeypatch, caplog):
+    from distributed import Client
+
+    monkeypatch.setattr(connecting, "PATIENCE", 1)
+    with (
+        connecting.local_cluster(0) as cluster,
+        Client(cluster, set_as_default=False) as client,
+        pytest.raises(InputError, match="workers have all gone"),
+        connecting.watching_workers(client),
+    ):
+        list(answered(model, [KITCHEN], [0], client))
+    assert "has no workers; waiting" in caplog.text

@@ -156,6 +156,9 @@ def test_foreign_newer_and_oversized_files_are_refused(saved, tmp_path, monkeypa
             archive.writestr("model.json", json.dumps(contents))
         with pytest.raises(InputError, match=cause):
             load(path)
+    monkeypatch.setattr(model_file, "MAX_MODEL_JSON_BYTES", 500)
+    with pytest.raises(InputError, match="the limit for its JSON part is 500"):
+        load(saved)
     monkeypatch.setattr(model_file, "MAX_MODEL_BYTES", 1000)
     with pytest.raises(InputError, match="the limit for a model is 1,000"):
         load(saved)

@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 from openpyxl import load_workbook
 
 from jstdci import InputError
+from jstdci.core.atomic import replacing
 from jstdci.tables import writing
 from jstdci.tables.reading import as_text, read_chunks, read_table
 from jstdci.tables.writing import write_table
@@ -159,3 +160,33 @@ def test_a_replaced_file_keeps_its_permissions(tmp_path):
     (path := tmp_path / "a.csv").touch(mode=0o600)
     write_table([table_of("a")], path)
     assert path.stat().st_mode & 0o777 == 0o600
+
+
+@posix
+def test_the_partial_file_is_private_if_it_replaces_one(tmp_path):
+    def modes_while_writing(path):
+        with replacing(path) as temporary:
+            temporary.write_text("secret")
+            during = temporary.stat().st_mode
+        return during & 0o777, path.stat().st_mode & 0o777
+
+    (tmp_path / "a.csv").touch()
+    usual = (tmp_path / "a.csv").stat().st_mode & 0o777
+    (tmp_path / "a.csv").chmod(0o640)
+    assert modes_while_writing(tmp_path / "a.csv") == (0o600, 0o640)
+    assert modes_while_writing(tmp_path / "new.csv") == (usual, usual)
+
+
+def test_other_readers_see_a_carriage_return(tmp_path, caplog):
+    texts = ["Sharp\r\nand light", "a > b\r" * 2500] * 80
+    write_table([table_of(*texts)], tmp_path / "a.xlsx")
+    assert pd.read_excel(tmp_path / "a.xlsx")["text"].tolist() == texts
+    assert not caplog.text
+
+
+def test_a_sheet_too_wide_is_refused(tmp_path):
+    wide = pd.DataFrame([range(16_385)], dtype=object).rename(columns=str)
+    with pytest.raises(InputError, match="only 16,384 columns"):
+        write_table([wide], tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="only 16,384 columns"):
+        next(writing.fitting_a_sheet([wide.iloc[:, 2:]], n_added=2))

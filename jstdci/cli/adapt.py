@@ -14,18 +14,20 @@ from jstdci.cli.options import (
     METHODS,
     PATH,
     Job,
-    encoding,
     expanded,
     jobs,
     lexicon,
     option,
     output,
     parsed_ratio,
+    reading,
     report,
     save,
     scheduler,
     seed,
+    target_reading,
     text_column,
+    verbatim,
 )
 
 # %% ../../nbs/cli/03_adapt.ipynb #00669efb
@@ -35,6 +37,7 @@ from jstdci.cli.options import (
 )
 @click.argument("target", type=PATH)
 @output
+@verbatim
 @option("--method", type=click.Choice(METHODS), default="auto", help="How to adapt.")
 @save
 @report
@@ -42,7 +45,8 @@ from jstdci.cli.options import (
 @option("--label-column", metavar="NAME", help="Column of labels, by name or number.")
 @option("--stars", is_flag=True, help="Turn ratings into positive and negative.")
 @option("--midpoint", type=float, default=3, help="With --stars, the rating that is neither.")
-@encoding
+@reading
+@target_reading
 @lexicon
 @option("--dictionary", type=PATH, help="Table of source-language words and their translations.")
 @option(

@@ -10,15 +10,26 @@ from typing import Any
 
 import click
 
-from .options import PATH, Job, encoding, inputs, jobs, output, scheduler, text_column
+from jstdci.cli.options import (
+    PATH,
+    Job,
+    inputs,
+    jobs,
+    output,
+    reading,
+    scheduler,
+    text_column,
+    verbatim,
+)
 
 # %% ../../nbs/cli/04_predict.ipynb #754dcf58
 @click.command(cls=Job)
 @click.argument("model", type=PATH)
 @inputs
 @output
+@verbatim
 @text_column
-@encoding
+@reading
 @jobs
 @scheduler
 def predict(**given: Any) -> None:

@@ -15,16 +15,17 @@ from jstdci.cli.options import (
     OUTPUT_HELP,
     PATH,
     Job,
-    encoding,
     inputs,
     jobs,
     lexicon,
     option,
+    reading,
     report,
     save,
     scheduler,
     seed,
     text_column,
+    verbatim,
 )
 
 # %% ../../nbs/cli/05_topics.ipynb #38affc98
@@ -35,10 +36,11 @@ from jstdci.cli.options import (
 )
 @option("--by", metavar="NAME", help="Break sentiment down by this column.")
 @option("-o", "--output", type=PATH, help=OUTPUT_HELP)
+@verbatim
 @save
 @report
 @text_column
-@encoding
+@reading
 @lexicon
 @seed
 @jobs

@@ -21,6 +21,7 @@ from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
 from ..core.checks import InputError
 from ..models.predictions import predictions_of
 from ..tables.columns import documents_in
+from ..tables.reading import Column
 from ..tables.streams import with_predictions
 
 # %% ../../nbs/cluster/02_scoring.ipynb #f61bfd5c
@@ -38,7 +39,7 @@ def answer_on_worker(holder_name: str, documents: bytes) -> pd.DataFrame:
 
 # %% ../../nbs/cluster/02_scoring.ipynb #23cd1524
 def answered_on_cluster(
-    model: Any, chunks: Iterable[pd.DataFrame], text: Sequence[int], client: Client
+    model: Any, chunks: Iterable[pd.DataFrame], text: Sequence[Column], client: Client
 ) -> Iterator[pd.DataFrame]:
     """Yield each chunk with the answers for the documents in its columns `text`."""
     holder = ModelHolder(model)
@@ -69,7 +70,7 @@ def answered_on_cluster(
                 client.unregister_worker_plugin(holder.name)
 
 # %% ../../nbs/cluster/02_scoring.ipynb #44ae4ef8
-def predict_partitions(model: Any, table: Any, text: str | Sequence[str] = "text") -> Any:
+def predict_partitions(model: Any, table: Any, text: str | Sequence[str] | None = None) -> Any:
     """Add a model's answers to a Dask data frame, lazily.
 
     Parameters
@@ -78,15 +79,20 @@ def predict_partitions(model: Any, table: Any, text: str | Sequence[str] = "text
         A fitted model.
     table : dask.dataframe.DataFrame
         The rows to label.
-    text : str or list of str, default="text"
-        The column that holds the documents, or several to be joined.
+    text : str or list of str, optional
+        The column that holds the documents, or several to be joined. By default, those that a
+        model saved by a command remembers, if the table has them, and otherwise "text".
 
     Returns
     -------
     dask.dataframe.DataFrame
         `table` with the columns `predicted` and `confidence`, and `topic` for a JST model.
     """
-    names, columns = [text] if isinstance(text, str) else text, list(table.columns)
+    columns = list(table.columns)
+    if text is None:
+        remembered = getattr(model, "text_columns_", [])
+        text = remembered if remembered and set(remembered) <= set(columns) else "text"
+    names = [text] if isinstance(text, str) else text
     if not set(names) <= set(columns):
         raise InputError(f"text must name some of the columns {columns}; got {text!r}.")
     positions = [columns.index(name) for name in names]

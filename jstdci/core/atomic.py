@@ -10,7 +10,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -24,10 +24,13 @@ def replacing(path: str | Path) -> Iterator[Path]:
     destination = Path(path).resolve()
     temporary = destination.with_name(f".jstdci-{secrets.token_hex(6)}.partial")
     try:
+        temporary.touch(0o600 if destination.exists() else 0o666, exist_ok=False)
         yield temporary
         with open(temporary, "rb+") as file:
             os.fsync(file.fileno())
         if destination.exists():
+            with suppress(OSError, AttributeError):  # not our group, or a system without groups
+                os.chown(temporary, -1, destination.stat().st_gid)
             shutil.copymode(destination, temporary)
         os.replace(temporary, destination)
     except OSError as error:

@@ -20,7 +20,7 @@ from scipy import sparse
 
 from .. import __version__
 from .atomic import replacing
-from .checks import MAX_MODEL_BYTES, InputError
+from .checks import MAX_MODEL_BYTES, MAX_MODEL_JSON_BYTES, InputError
 
 Class = TypeVar("Class", bound=type)
 
@@ -155,13 +155,17 @@ def save_model(estimator: Any, path: str | Path) -> None:
 
 
 def check_size(archive: ZipFile, path: str | Path) -> None:
-    """Refuse an archive that unpacks to more than the limit."""
-    size = sum(member.file_size for member in archive.infolist())
-    if size > MAX_MODEL_BYTES:
-        raise InputError(
-            f"{path} unpacks to {size:,} bytes, and the limit for a model is {MAX_MODEL_BYTES:,}. "
-            "Fit one with fewer topics, classes or words."
-        )
+    """Refuse an archive that declares more than the limit, in all or for its JSON part."""
+    members = archive.infolist()
+    for what, limit, counted in [
+        ("a model", MAX_MODEL_BYTES, members),
+        ("its JSON part", MAX_MODEL_JSON_BYTES, [m for m in members if m.filename == "model.json"]),
+    ]:
+        if (size := sum(member.file_size for member in counted)) > limit:
+            raise InputError(
+                f"{path} unpacks to {size:,} bytes, and the limit for {what} is {limit:,}. "
+                "Fit one with fewer topics, classes or words."
+            )
 
 # %% ../../nbs/core/04_model_file.ipynb #e99b562b
 DAMAGE = (BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError)
@@ -174,7 +178,8 @@ def read_model(path: str | Path) -> Any:
             check_size(archive, path)
             if "model.json" not in archive.namelist():
                 raise InputError(f"{path} is not a jstdci model; give a file made by --save.")
-            contents = json.loads(archive.read("model.json"))
+            with archive.open("model.json") as member:  # a size, in case the index lies
+                contents = json.loads(member.read(archive.getinfo("model.json").file_size + 1))
             if contents["format"] > FORMAT:
                 raise InputError(
                     f"{path} has format {contents['format']}, and this version reads up to "

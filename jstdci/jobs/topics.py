@@ -19,8 +19,9 @@ import pyarrow.parquet as pq
 
 from ..core.checks import InputError, log
 from .predicting import answered, check_format, check_paths, cluster_at, write_answers
-from ..tables.columns import documents_in, find_column, text_columns
-from ..tables.reading import as_text, cells_of, read_chunks
+from ..tables.columns import documents_in, find_column, names_to_remember, text_columns
+from ..tables.options import UNTOLD, Reading
+from ..tables.reading import Column, read_chunks, texts_of
 from ..tables.streams import Sample, open_table
 from ..tables.writing import utf8
 from ..themes.explore import explore, review_model
@@ -58,18 +59,18 @@ SUMMARY_ROWS = 50_000  # documents that the client keeps when the fit is on a cl
 
 
 def sample_texts(
-    inputs: Sequence[Path], names: Sequence[str], by: str | None, encoding: str | None, into: Sample
-) -> list[int]:
-    """Add each row's text and its value of `by` to a sample, and return the text's positions."""
-    first, chunks = open_table(inputs, encoding)
+    inputs: Sequence[Path], names: Sequence[str], by: str | None, reading: Reading, into: Sample
+) -> tuple[list[Column], list[str]]:
+    """Add each row's text and value of `by` to a sample; return the text's columns and names."""
+    first, chunks = open_table(inputs, reading)
     text = text_columns(first, names, inputs[0])
     group = None if by is None else find_column(first, by, inputs[0])
     if not isinstance(documents_in(first, text)[0], str):
         raise InputError(f"{inputs[0]} holds term counts, and `topics` quotes passages: give text.")
     for chunk in chunks:
-        groups = None if group is None else list(map(as_text, cells_of(chunk, group)))
+        groups = None if group is None else texts_of(chunk, group)
         into.add(pd.DataFrame({"text": documents_in(chunk, text), "by": groups}, dtype=object))
-    return text
+    return text, names_to_remember(first, text, bool(names))
 
 
 def topics(
@@ -78,7 +79,8 @@ def topics(
     *,
     text_column: Sequence[str] = (),
     by: str | None = None,
-    encoding: str | None = None,
+    reading: Reading = UNTOLD,
+    verbatim: bool = False,
     output: Path | None = None,
     save: Path | None = None,
     report: Path | None = None,
@@ -87,22 +89,25 @@ def topics(
 ) -> str:
     """Fit `review_model` with these settings to files, and return a summary of its topics."""
     check_paths([*inputs, settings.get("lexicon")], [output, save, report])
-    check_format(inputs, encoding, output)
+    reading = reading.expecting(*text_column, by)
+    check_format(inputs, reading, output)
     with cluster_at(scheduler, settings.get("n_jobs")) as client:
         sample = Sample(SUMMARY_ROWS if client else sys.maxsize, settings["random_state"])
-        text = sample_texts(inputs, text_column, by, encoding, sample)
+        text, names = sample_texts(inputs, text_column, by, reading, sample)
         texts = sample.rows["text"].tolist()
         jst = review_model(texts, **settings)
         if client:
-            batches = (documents_in(chunk, text) for chunk in read_chunks(inputs, encoding))
+            batches = (documents_in(chunk, text) for chunk in read_chunks(inputs, reading))
             fit_dealt(jst, batches, client, shared_folder)
         else:
             jst.fit(texts)
+        jst.text_columns_ = names
         if save:
             jst.save(save)
             log.info(f"Saved the model to {save}.")
         if output:
-            write_answers(answered(jst, read_chunks(inputs, encoding), text, client), text, output)
+            chunks = answered(jst, read_chunks(inputs, reading), text, client)
+            write_answers(chunks, text, output, verbatim)
     if not sample.is_whole:
         log.info(f"The summary is of a sample of {len(texts):,} of the {sample.n_seen:,} rows.")
     found = explore(jst, texts)
