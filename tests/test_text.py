@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jstdci import Tokenizer
+from jstdci.text.languages import tokenizer_for
+from jstdci.text.spelling import typed_spans, typed_words
 from jstdci.text.tokens import as_documents
 from jstdci.text.words import split_texts, split_words, word_spans
 
@@ -67,3 +69,31 @@ def test_terms_do_not_depend_on_the_batch_and_are_never_empty(tokenizer, texts):
 def test_greek_and_bengali_stay_whole_at_length():
     for sentence in ("το βιβλίο είναι υπέροχο", "বইটি খুব ভালো লেগেছে"):
         assert terms(Tokenizer(), [f"{sentence} " * 5000]) == [sentence.split() * 5000]
+
+
+# Pieces from which everyday text is made, and the ways in which they go wrong.
+FRAGMENTS = """good not Sooo xD top notch but can't be better :) :-( <3 ^_^ <br> <b> </b> < > &amp;
+&#39; &#10; &lt;p&gt; # #NotGood http://a.b/c www. - -- — … . , ! ' 10 x İ ß é Ά جَ 面白い 👍🏽"""
+TYPED = st.lists(st.sampled_from([*FRAGMENTS.split(), " ", " ", " ", "\n", "\u00a0"]), max_size=12)
+EVERYDAY = st.sampled_from(
+    [
+        Tokenizer.everyday().fitted(as_documents([""]), ["top notch", "goo*"]),
+        *map(tokenizer_for, ["en", "fr", "tr", "ja", "zh"]),
+    ]
+)
+
+
+@given(
+    EVERYDAY | TOKENIZERS, st.lists(TYPED.map("".join) | TYPED.map(" ".join) | TEXTS, min_size=1)
+)
+def test_a_corpus_has_the_terms_that_each_text_shows_in_place(tokenizer, texts):
+    for text, found in zip(texts, terms(tokenizer, texts), strict=True):
+        spans = tokenizer.spans(text)
+        assert found == [term for _, _, term in spans]
+        edges = [0, *(edge for start, stop, _ in spans for edge in (start, stop)), len(text)]
+        assert edges == sorted(edges)
+
+
+@given(st.text("abxXDTPé ß0:;=()<>3^_-'/|*.,!?", max_size=12))
+def test_the_short_cuts_of_the_everyday_rules_follow_the_general_rule(piece):
+    assert typed_words(piece) == [word for _, _, word in typed_spans(piece)]

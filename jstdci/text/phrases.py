@@ -30,9 +30,7 @@ def disjoint(runs: Iterable[Run]) -> list[Run]:
 
 
 def replace_runs(docs: Documents, runs: Sequence[Run]) -> Documents:
-    """The documents with each of some disjoint runs as one token."""
-    if not runs:
-        return docs
+    """The documents with each of some disjoint runs as one token, and each word listed once."""
     words, new_ids = numbered([*docs.words, *(word for _, _, word in runs)])
     ids = new_ids[docs.ids]
     for (start, stop, _), word in zip(runs, new_ids[len(docs.words) :], strict=True):
@@ -60,7 +58,8 @@ def phrase_runs(docs: Documents, phrases: Mapping[tuple[str, ...], str]) -> Iter
     for slots in phrases:
         opening[slots[0]].append(slots)
     prefixes = tuple(slot[:-1] for slot in opening if slot[-1] == "*")
-    at = np.flatnonzero(tokens_where(docs, lambda w: w in opening or w.startswith(prefixes)))
+    openers = {word for word in docs.words if word.startswith(prefixes)} if prefixes else set()
+    at = np.flatnonzero(tokens_where(docs, openers.union(opening).__contains__))
     for start, end in zip(at.tolist(), _ends(docs, at).tolist(), strict=True):
         first = docs.words[docs.ids[start]]
         for slot in slots_of(first) if prefixes else [first]:
@@ -112,10 +111,10 @@ IDIOMS = {
     "both": ["not only"],
     "and": ["but also", "last but not least"],
 }
-_OPENERS = frozenset(
-    "can't cant cannot couldn't couldnt can could never doesn't doesnt does nothing what's what "  # noqa: SIM905
-    "second no without anything not but last".split()
-)
+_OPENERS = frozenset("can't cant cannot couldn't couldnt never nothing what's".split())  # noqa: SIM905
+_OPENING_PAIRS = """can not, could not, does not, doesn't get, doesnt get, what is, second to, \
+no doubt, without a, without doubt, anything but, not only, but also, last but"""
+_FIRSTS, _SECONDS = (frozenset(_OPENING_PAIRS.replace(",", "").split()[n::2]) for n in (0, 1))
 
 # %% ../../nbs/text/06_phrases.ipynb #49db2617
 _IDIOM = re.compile("(?:" + "|".join(f"({'|'.join(forms)})" for forms in IDIOMS.values()) + ") ")
@@ -124,7 +123,10 @@ _PARAPHRASES, _WINDOW = list(IDIOMS), 10
 
 def idiom_runs(docs: Documents) -> Iterator[Run]:
     """Every occurrence of an idiom, with its paraphrase."""
-    at = np.flatnonzero(tokens_where(docs, _OPENERS.__contains__))
+    alone, first, second = (
+        tokens_where(docs, words.__contains__) for words in (_OPENERS, _FIRSTS, _SECONDS)
+    )
+    at = np.flatnonzero(alone | (first & np.roll(second, -1)))
     window = at[:, None] + np.arange(_WINDOW)
     ids = np.where(window < _ends(docs, at)[:, None], docs.ids.take(window, mode="clip"), -1)
     lines = map(" ".join, np.array([*docs.words, "."], object)[ids].tolist())

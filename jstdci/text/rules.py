@@ -8,8 +8,8 @@ __all__ = ['SAMPLE', 'Plain', 'Everyday']
 # %% ../../nbs/text/08_rules.ipynb #56647f6d
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
-from itertools import chain
+from functools import cached_property
+from itertools import chain, filterfalse
 
 import numpy as np
 import regex
@@ -31,9 +31,9 @@ from jstdci.text.spelling import (
     DOUBLED,
     is_face,
     known_spellings,
+    respelled,
     typed_spans,
     typed_words,
-    undrawn,
     unmarked,
 )
 from .words import PUNCTUATION, Span, folded, split_texts, whole_word, word_spans
@@ -68,17 +68,17 @@ class Plain:
         """The word that stands for a lexicon's entry, or None if a text can never hold one."""
         return whole_word(entry)
 
-    def listed(self, word: str) -> str | None:
-        """The entry that a word counts as, if it is to be neither stemmed nor filtered."""
-        return None
+    def listed(self, words: Sequence[str]) -> dict[str, str]:
+        """The words that count as a phrase or a wildcard, and are neither stemmed nor filtered."""
+        return {}
 
     def spelled(self, word: str) -> bool:
         """Whether ``letters_only`` keeps a word."""
         return _LETTERS.fullmatch(word) is not None
 
-    def is_negator(self, word: str) -> bool:
-        """Whether a word reverses its neighbours."""
-        return is_negator(word)
+    def negating(self, words: Sequence[str]) -> set[str]:
+        """The words that reverse their neighbours."""
+        return set(filter(is_negator, words))
 
     def negated(self, docs: Documents) -> np.ndarray:
         """Whether each token is negated."""
@@ -128,13 +128,11 @@ class Everyday(Plain):
     def _cut(self, texts: Sequence[str]) -> Documents:
         # As a piece of its own, a line end outlasts the split on white space.
         lines = (visible(text).replace("\n", " … ").replace("\r", " … ") for text in texts)
-        cut = partial(typed_words, language=self.language, segment=segmenter(self.language))
-        return split_texts(lines, cut)
+        language, segment = self.language, segmenter(self.language)
+        return split_texts(lines, lambda piece: typed_words(piece, language, segment))
 
     def _respelled(self, docs: Documents) -> Documents:
-        known = self._spellings
-        words = [undrawn(word, known) for word in docs.words]
-        return docs if words == docs.words else docs.rewrite(words)
+        return replace(docs, words=respelled(docs.words, self._spellings))
 
     def _runs(self, docs: Documents) -> Iterator[Run]:
         docs = replace(docs, words=self.bare(docs.words))
@@ -166,23 +164,26 @@ class Everyday(Plain):
         slots = self._slots(entry)
         return self._phrases.get(slots) if len(slots) != 1 else slots[0]
 
-    def listed(self, word: str) -> str | None:
-        if "-" in word or word.endswith("*") or word in self._names:
-            return word
-        if word.startswith(self._prefixes) and word not in self._single:
-            return next(slot for slot in slots_of(word) if slot in self._single)
-        return None
+    def listed(self, words: Sequence[str]) -> dict[str, str]:
+        single, found = self._single, {name: name for name in self._phrases.values()}
+        prefixes = tuple(slot[:-1] for slot in single if slot[-1] == "*")
+        for word in words if prefixes else ():
+            if word.startswith(prefixes) and word not in found:
+                slot = next((slot for slot in slots_of(word) if slot in single), word)
+                found |= {word: slot} if slot[-1] == "*" else {}
+        return found
 
     def spelled(self, word: str) -> bool:
         return not _DIGIT.search(word)
 
-    def is_negator(self, word: str) -> bool:
-        return word in self._negators or (word.endswith("n't") and "-" not in word)
+    def negating(self, words: Sequence[str]) -> set[str]:
+        contracted = {word for word in words if word.endswith("n't") and "-" not in word}
+        return contracted.union(self.negators, self.late_negators)
 
     def negated(self, docs: Documents) -> np.ndarray:
-        faces = filter(is_face, (word for word in docs.words if len(word) < 3))
+        faces = filter(is_face, filterfalse(str.isalnum, docs.words))
         boundary = PUNCTUATION.union(self.contrasts, faces).__contains__
-        early = set(filter(self.is_negator, docs.words)).difference(self.late_negators)
+        early = self.negating(docs.words).difference(self.late_negators)
         negated = negated_tokens(docs, early.__contains__, boundary)
         if self.late_negators:
             negated |= negated_from_behind(docs, self.late_negators.__contains__, boundary)
@@ -208,20 +209,8 @@ class Everyday(Plain):
         return {slots: name for slots, name in named.items() if len(slots) > 1}
 
     @cached_property
-    def _names(self) -> frozenset[str]:
-        return frozenset(self._phrases.values())
-
-    @cached_property
     def _single(self) -> frozenset[str]:
         return frozenset(slots[0] for slots in map(self._slots, self.entries) if len(slots) == 1)
-
-    @cached_property
-    def _prefixes(self) -> tuple[str, ...]:
-        return tuple(slot[:-1] for slot in self._single if slot[-1] == "*")
-
-    @cached_property
-    def _negators(self) -> frozenset[str]:
-        return frozenset(self.negators + self.late_negators)
 
     @cached_property
     def _spellings(self) -> frozenset[str]:

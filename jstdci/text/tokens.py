@@ -215,23 +215,23 @@ class Tokenizer:
 
     def normalize(self, words: Sequence[str]) -> list[str | None]:
         """The term that each word becomes, or None where it is dropped."""
-        rules, dropped = self._rules, self._dropped
+        rules, words = self._rules, self._rules.bare(words)
+        settled: dict[str, str | None] = {**rules.listed(words), "": None}
+        settled |= dict.fromkeys(self._dropped)
+        settled |= {word: word if self.keep_negators else None for word in rules.negating(words)}
+        if not (self.stem or self.letters_only):
+            return list(map(settled.get, words, words))
         stem = Stemmer.Stemmer(self.stem, 0).stemWord if self.stem else str  # not thread-safe
 
-        def term(word: str) -> str | None:
-            if rules.is_negator(word):
-                return word if self.keep_negators else None
-            if word in dropped or not word:
-                return None
-            if entry := rules.listed(word):
-                return entry
+        def shortened(word: str) -> str | None:
             if self.letters_only and word not in PUNCTUATION:
                 if not rules.spelled(word):
                     return None
-                word = word.removesuffix("'s")
-            return word if rules.is_negator(word) else stem(word) or word
+                if word.endswith("'s") and (word := word[:-2]) in rules.negating([word]):
+                    return word  # as in "nothing's"
+            return stem(word) or word
 
-        return list(map(term, rules.bare(words)))
+        return [settled[word] if word in settled else shortened(word) for word in words]
 
     def terms(self, entries: Iterable[str]) -> list[str | None]:
         """The term that each entry of a lexicon becomes, or None where it is not exactly one."""

@@ -11,7 +11,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from itertools import islice
+from itertools import accumulate, islice, repeat
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -28,6 +28,7 @@ _WORD = regex.compile(
     rf"|{_RUN}(?:(?:['’‘´`＇]|(?<=\d)[.,](?=\d)){_RUN})*"
     r"|\p{Extended_Pictographic}|[.,;:!?。、，；：！？।]"
 )
+_COMMON = re.compile("[ぁ-ゖァ-ヺー一-鿿]+")  # kana and Han characters with nothing to join or fold
 _CHARACTER = regex.compile(r"\X")
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:(?:'|(?<=\d)[.,](?=\d))[a-z0-9]+)*|[.,;:!?]")
 _PLAIN = str.maketrans("’‘´`ʼ。、।", "'''''.,.", "\u00ad\u200c\u200d")
@@ -39,12 +40,15 @@ Span = tuple[int, int, str]  # where a word starts and stops in its text, and th
 
 def folded(word: str) -> str:
     """The one spelling that stands for all that look like `word`."""
+    if word.isascii() and word.isalnum():
+        return word.lower()
     return unicodedata.normalize("NFKC", word.translate(_PLAIN)).lower()
 
 
 def character_pairs(stretch: str) -> list[Span]:
     """Each pair of adjacent characters, at the place of its first. The last takes both places."""
-    edges = [0, *(character.end() for character in _CHARACTER.finditer(stretch))]
+    sizes = repeat(1) if _COMMON.fullmatch(stretch) else map(len, _CHARACTER.findall(stretch))
+    edges = [0, *accumulate(islice(sizes, len(stretch)))]
     triples = list(zip(edges, edges[1:], edges[2:], strict=False)) or [(0, 0, len(stretch))]
     return [(a, c if c == len(stretch) else b, stretch[a:c]) for a, b, c in triples]
 
@@ -53,15 +57,19 @@ def word_spans(text: str, segment: Callable[[str], list[Span]] = character_pairs
     """Each word of `text`, with where it starts and stops. The spans never overlap."""
     spans = []
     for match in _WORD.finditer(text):
-        at, found = match.start(), match[0]
-        for start, stop, word in segment(found) if match[1] else [(0, len(found), found)]:
-            spans.append((at + start, at + stop, folded(word)))
+        if not (stretch := match[1]):
+            spans.append((match.start(), match.end(), folded(match[0])))
+            continue
+        at, fold = match.start(), str if _COMMON.fullmatch(stretch) else folded
+        spans += [(at + start, at + stop, fold(word)) for start, stop, word in segment(stretch)]
     return spans
 
 
 def split_words(text: str) -> list[str]:
     """The words of `text`, in order."""
     if text.isascii():  # the same rule, cut down to what ASCII needs, is several times faster
+        if text.isalnum():
+            return [text.lower()]
         return _ASCII_WORD.findall(text.lower().replace("`", "'"))
     return [word for _, _, word in word_spans(text)]
 
