@@ -24,7 +24,7 @@ NEGATORS = frozenset(
 )
 NEGATED = "not_"  # the prefix of a negated word; splitting text never yields an underscore
 NEGATION_REACH = 4
-Test = Callable[[str], bool]
+Test = Callable[[str], object]
 
 
 def is_negator(word: str) -> bool:

@@ -33,7 +33,7 @@ da | Danish dansk | ikke aldrig ingen intet uden | men | god godt
 de | German Deutsch | nicht nichts nie niemals kein keine keinen keinem keiner keines ohne kaum \
 | aber sondern | gut gute guter gutes besser besten schlecht leider gern richtig
 el | Greek ελληνικά | δεν δε μην μη όχι ποτέ χωρίς ούτε καθόλου | αλλά όμως | καλά καλώς κακά
-en | English | | but |
+en | English | | but however |
 es | Spanish español | no nunca jamás ni sin nada ningún ninguna tampoco | pero sino \
 | bien buen buena buenas bueno buenos mal mejor peor
 fa | Persian فارسی | بدون هرگز <نیست <نبود <ندارد | اما ولی | خوب خوبی بد بهتر بهترین عالی

@@ -81,6 +81,9 @@ _MET = "(?:had|seen|read|heard|used|owned|met|eaten|tasted|found|find|imagine|th
 _ASK = "(?:ask|asked|wish|wished|hope|hoped) for"
 _NEVER = rf"(?:{_CANT}|never(?: ever| before| have i)*)"
 _NO_MORE = rf"{_NEVER} (?:{_BE}(?: any| much)?|(?:{_MET}|{_ASK})(?: an?| anything)?)"
+_NOT = r"(?:no|not|never|won'?t|(?:do|does|did|is|was|have|has|can|could)n?'?t|cannot)"
+_FILLER = "(?: (?:be|been|have|had|a|any|single|too|that|half|at all))*"
+_FAULT = r"(?:disappoint(?:s|ed)?|regret(?:s|ted)?|complain(?:ts?)?|problems?|issues?|bad)"
 IDIOMS = {
     "excellent": [
         rf"{_CANT} (?:recommend|praise|thank|rate|compliment|rave about){_THING}"
@@ -93,7 +96,9 @@ IDIOMS = {
         rf"{_CANT} (?:get enough of (?:it|this|them|these)|(?:imagine life|live) without)",
         r"(?:doesn'?t|does not) get (?:any |much )?better than|nothing (?:beats|better than)",
         r"what(?:'s| is) not to (?:like|love)|second to none",
+        r"don'?t know (?:how|what) (?:i|we) (?:ever )?(?:lived|managed|did|would do) without",
     ],
+    "good": [rf"{_NOT}{_FILLER} {_FAULT}(?: at all)?(?! enough| not| to| about)"],
     "terrible": [rf"{_NO_MORE} {_WORSE}", rf"{_CANT} say enough (?:bad|negative)"],
     "very": [
         rf"{_NEVER} (?:{_BE}(?: any)?|(?:{_MET}|{_ASK}) an?) more(?= (?!than )\w)",
@@ -111,22 +116,26 @@ IDIOMS = {
     "both": ["not only"],
     "and": ["but also", "last but not least"],
 }
-_OPENERS = frozenset("can't cant cannot couldn't couldnt never nothing what's".split())  # noqa: SIM905
-_OPENING_PAIRS = """can not, could not, does not, doesn't get, doesnt get, what is, second to, \
-no doubt, without a, without doubt, anything but, not only, but also, last but"""
-_FIRSTS, _SECONDS = (frozenset(_OPENING_PAIRS.replace(",", "").split()[n::2]) for n in (0, 1))
 
 # %% ../../nbs/text/06_phrases.ipynb #49db2617
 _IDIOM = re.compile("(?:" + "|".join(f"({'|'.join(forms)})" for forms in IDIOMS.values()) + ") ")
+_FIRST = re.compile(rf"{_NOT}|can|could|does|nothing|anything|without|what|what's|second|but|last")
+_SECOND = re.compile(
+    rf"{_BE}|{_MET}|{_FAULT}|(?:love|like|enjoy|agree|hate|disagree|ask|wish|hope)(?:e?d)?|"
+    + "|".join(
+        """not really possibly honestly have ever before recommend praise thank rate compliment rave
+        say speak put beat beats fault go live better turned think short believe wait help know
+        is to doubt but only also a any single too that half at""".split()  # noqa: SIM905
+    )
+)
 _PARAPHRASES, _WINDOW = list(IDIOMS), 10
 
 
 def idiom_runs(docs: Documents) -> Iterator[Run]:
     """Every occurrence of an idiom, with its paraphrase."""
-    alone, first, second = (
-        tokens_where(docs, words.__contains__) for words in (_OPENERS, _FIRSTS, _SECONDS)
-    )
-    at = np.flatnonzero(alone | (first & np.roll(second, -1)))
+    at = np.flatnonzero(tokens_where(docs, _FIRST.fullmatch)[:-1])
+    seconds, places = np.unique(docs.ids[at + 1], return_inverse=True)
+    at = at[np.array([bool(_SECOND.fullmatch(docs.words[w])) for w in seconds], bool)[places]]
     window = at[:, None] + np.arange(_WINDOW)
     ids = np.where(window < _ends(docs, at)[:, None], docs.ids.take(window, mode="clip"), -1)
     lines = map(" ".join, np.array([*docs.words, "."], object)[ids].tolist())

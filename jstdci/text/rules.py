@@ -106,7 +106,9 @@ class Everyday(Plain):
     language: str | None = None
     negators: tuple[str, ...] = field(default=(*sorted(NEGATORS), "aint", "hadnt"), repr=False)
     late_negators: tuple[str, ...] = field(default=(), repr=False)  # which follow their word
-    contrasts: tuple[str, ...] = field(default=("but", "aber", "pero", "maar"), repr=False)
+    contrasts: tuple[str, ...] = field(
+        default=("but", "however", "aber", "pero", "maar"), repr=False
+    )
     entries: tuple[str, ...] = field(default=(), repr=False)  # phrases, wildcards, their exceptions
     spellings: tuple[str, ...] = field(default=tuple(sorted(DOUBLED)), repr=False)
 
