@@ -30,10 +30,11 @@ def load_dictionary(source: DictionarySource) -> dict[str, str]:
     """Read word pairs, from the source's language to the target's, from a file or a mapping."""
     if isinstance(source, str | PathLike):
         pairs = read_pairs(Path(source), "a word and its translation")
-        first = tuple(map(str.lower, pairs[0]))
-        if _HEADINGS.intersection(first):
-            del pairs[0]
-        if first == ("target", "source"):
+        top = [tuple(map(str.lower, pair)) for pair in pairs[:4]]  # a title may come first
+        start = next((n for n, pair in enumerate(top) if _HEADINGS.issuperset(pair)), 0)
+        if _HEADINGS.intersection(top[start]):
+            del pairs[: start + 1]
+        if top[start] == ("target", "source"):
             pairs = [(word, translation) for translation, word in pairs]
     elif isinstance(source, Mapping) and all(
         isinstance(w, str) for w in (*source, *source.values())

@@ -35,7 +35,7 @@ _NAMED = {"positive": 1.0, "pos": 1.0, "negative": -1.0, "neg": -1.0, "neutral":
 
 def _valence(value: Any) -> float:
     """A polarity's name or number as a number, or NaN if it is neither."""
-    text = unicodedata.normalize("NFKC", as_text(value)).strip().lower()
+    text = unicodedata.normalize("NFKC", as_text(value)).strip().lower().rstrip(".")
     text = text.replace("−", "-").replace(",", ".")
     try:
         return _NAMED[text] if text in _NAMED else float(text)
@@ -90,6 +90,8 @@ def _opinion_entries(folder: Path) -> Iterator[tuple[str, Any]]:
 def read_pairs(path: Path, wanted: str) -> list[tuple[str, str]]:
     """Read the first two cells of every row of a table, its header included."""
     table = read_table(path, header=False)
+    while table.shape[1] > 2 and not any(map(as_text, table.iloc[:, 0])):
+        table = table.iloc[:, 1:]  # a margin to the left of the table
     if table.shape[1] < 2:  # "good, gut" looks like prose to a reader of documents
         table = table.iloc[:, 0].map(as_text).str.split(",", expand=True)
     if table.shape[1] < 2:
@@ -110,6 +112,10 @@ def _file_entries(path: Path) -> Iterable[tuple[str, Any]]:
         header = rows.pop(0)
         log.info(f"Took the first row of {path}, {header}, for a header.")
     return rows
+
+
+def _some(entries: Sequence[str]) -> str:
+    return ", ".join(f"“{entry}”" for entry in entries[:20]) + ", …" * (len(entries) > 20)
 
 
 def load_lexicon(source: LexiconSource = None) -> Lexicon:
@@ -133,6 +139,8 @@ def load_lexicon(source: LexiconSource = None) -> Lexicon:
         entries.append((str(word), valence))
     if not (lexicon := _merged(entry for entry in entries if entry[0])):
         raise InputError("The lexicon has no words, or only words with both polarities.")
+    if torn := sorted({word for word, _ in entries if word and word not in lexicon}):
+        log.info(f"Left out the lexicon's entries that have both polarities: {_some(torn)}.")
     return lexicon
 
 # %% ../../nbs/text/12_lexicons.ipynb #ac560fc0
@@ -180,11 +188,10 @@ def lexicon_notes(lexicon: Lexicon, tokenizer: Tokenizer) -> list[str]:
     ]
     if not lost:
         return []
-    shown = ", ".join(f"“{entry}”" for entry in lost[:20]) + ", …" * (len(lost) > 20)
     kinds = "symbols" if tokenizer.rules else "phrases, symbols"
     return [
         f"The lexicon has entries that do not count ({len(lost):,} of {len(lexicon):,}), being "
-        f"{kinds}, stop words or at odds with another entry: {shown}."
+        f"{kinds}, stop words or at odds with another entry: {_some(lost)}."
     ]
 
 # %% ../../nbs/text/12_lexicons.ipynb #a8bfcb17

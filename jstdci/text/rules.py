@@ -98,6 +98,10 @@ _DIGIT, _GAP = regex.compile(r"\p{N}"), regex.compile(r"[\s\p{Pd}_/,]+")
 _JOINT = regex.compile(r"[\s\p{Pd}_/'’\p{M}\p{Cf}\p{Emoji_Modifier}]*")
 
 
+def _as_read(entry: str) -> str:
+    return visible(entry).strip().strip(", ")
+
+
 @saved_as("rules.everyday")
 @dataclass(frozen=True)
 class Everyday(Plain):
@@ -150,7 +154,7 @@ class Everyday(Plain):
         """The words of an entry, or none if cutting it would lose something."""
         if entry.isascii() and entry.isalnum() and entry.islower():  # nearly every entry
             return (entry,)
-        entry = entry.strip().rstrip("-")
+        entry = _as_read(entry)
         spans = typed_spans(entry, self.language, segmenter(self.language))
         if not spans or not _JOINT.fullmatch(entry[: spans[0][0]]):
             return ()
@@ -207,7 +211,7 @@ class Everyday(Plain):
     @cached_property
     def _phrases(self) -> dict[tuple[str, ...], str]:
         """A phrase is named as its entry is written, with hyphens between the words."""
-        named = {self._slots(e): "-".join(_GAP.split(self.fold(e).strip())) for e in self.entries}
+        named = {self._slots(e): "-".join(_GAP.split(self.fold(_as_read(e)))) for e in self.entries}
         return {slots: name for slots, name in named.items() if len(slots) > 1}
 
     @cached_property
