@@ -4,12 +4,12 @@
 
 # %% auto #0
 __all__ = ['LOG_SCALES', 'TINY_SHARE', 'per_class', 'fit_scale', 'confidence', 'scale_to_confidence', 'prior_shift',
-           'shift_to_shares']
+           'shift_to_shares', 'spread', 'standard', 'cut_to_shares']
 
 # %% ../../nbs/adapt/03_probabilities.ipynb #617b1559
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
-from scipy.special import log_softmax, logsumexp, softmax
+from scipy.special import log_softmax, softmax
 
 # %% ../../nbs/adapt/03_probabilities.ipynb #9e775666
 def per_class(outputs: np.ndarray) -> np.ndarray:
@@ -61,10 +61,29 @@ def shift_to_shares(
 ) -> np.ndarray:
     """The shift of the target's logits under which its mean probabilities are `shares`."""
     start, n = prior_shift(source_shares, shares), len(logits)
+    powers = softmax(logits.astype(float), axis=1)  # which changes F by a constant
 
     def loss(shift: np.ndarray) -> tuple[float, np.ndarray]:
-        moved, totals = shift - start, logsumexp(logits + shift, axis=1, keepdims=True)
-        value = totals.sum() - n * shares @ shift + moved @ moved / 2
-        return value, np.exp(logits + shift - totals).sum(axis=0) - n * shares + moved
+        moved, factors = shift - start, np.exp(shift - shift.max())
+        totals = powers @ factors + 1e-300
+        value = np.log(totals).sum() + n * (shift.max() - shares @ shift) + moved @ moved / 2
+        return value, factors * (1 / totals @ powers) - n * shares + moved
 
     return minimize(loss, start, jac=True, method="L-BFGS-B").x
+
+# %% ../../nbs/adapt/03_probabilities.ipynb #02bdae4c
+def spread(scores: np.ndarray) -> float:
+    """The root mean variance of the columns, or 1 if they are constant."""
+    deviation = float(np.sqrt(scores.var(axis=0).mean()))
+    return deviation if deviation > 1e-9 else 1.0
+
+
+def standard(scores: np.ndarray) -> np.ndarray:
+    """The scores with zero means and unit spread."""
+    return (scores - scores.mean(axis=0)) / spread(scores)
+
+
+def cut_to_shares(scores: np.ndarray, shares: np.ndarray, sharpness: float) -> np.ndarray:
+    """Logits that follow the scores, and whose probabilities average to `shares`."""
+    logits = sharpness * per_class(standard(scores))
+    return logits + shift_to_shares(logits, np.full(len(shares), 1 / len(shares)), shares)

@@ -20,7 +20,7 @@ from ..core.model_file import saved_as
 from .correspondence import DCFS
 from .embedding import Embedding, embed, standardized, unify_terms
 from .pivots import choose_pivots, frequent_in_both
-from ..text.domains import Counts, Domains, class_shares, domain_ids, split_domains
+from ..text.domains import BY_DOMAIN, Counts, Domains, class_shares, domain_ids, split_domains
 from ..text.tokens import Tokenizer
 
 # %% ../../nbs/dci/04_indexing.ipynb #90ea849f
@@ -106,6 +106,8 @@ class DCI(TransformerMixin, BaseEstimator):
         The `source` and `target` embeddings, each with its `columns` and their `vectors`.
     """
 
+    __metadata_request__fit = __metadata_request__transform = BY_DOMAIN
+
     def __init__(
         self,
         n_pivots: int = 100,
@@ -146,7 +148,7 @@ class DCI(TransformerMixin, BaseEstimator):
             The target domain. Without one, the source stands in for it.
         sample_domain : array of int, optional
             Instead of `target`: negative for the target rows of `X`, whose `y` is ignored.
-            Rows with positive ids are pooled as the source.
+            Rows with ids of 0 or more are pooled as the source.
         unlabelled : documents, optional
             More of the source, without labels.
         vocabulary : sequence or mapping, optional
@@ -175,7 +177,7 @@ class DCI(TransformerMixin, BaseEstimator):
         ----------
         X : documents
         sample_domain : int or array of int, optional
-            Positive for documents of the source. By default all are taken to be of the target.
+            0 or more for documents of the source. By default all are taken to be of the target.
 
         Returns
         -------
@@ -184,7 +186,7 @@ class DCI(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         docs = self.form_.read(X, type(self).__name__)
         counts = self.terms_.count(self.tokenizer_.apply(docs))
-        is_source = domain_ids(-1 if sample_domain is None else sample_domain, len(docs)) > 0
+        is_source = domain_ids(-1 if sample_domain is None else sample_domain, len(docs)) >= 0
         vectors = np.empty((len(docs), len(self.pivots_)))
         vectors[is_source] = self.space_.source.index(counts[is_source])
         vectors[~is_source] = self.space_.target.index(counts[~is_source])

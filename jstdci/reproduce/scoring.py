@@ -6,6 +6,7 @@
 __all__ = ['parse_method', 'documents_of', 'score_methods', 'suite_jobs', 'suite_summary']
 
 # %% ../../nbs/reproduce/04_scoring.ipynb #005d2c09
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -49,7 +50,7 @@ def score_methods(
     X = documents or documents_of(problem)
     y = [*source.label, *[None] * len(truth)]
     domains = np.r_[source.get("domain", np.ones(len(source), int)), np.full(len(truth), -1)]
-    shares = truth.value_counts(normalize=True)
+    shares, marked = truth.value_counts(normalize=True), truth.notna().to_numpy()
 
     rows = []
     for name in methods:
@@ -62,9 +63,14 @@ def score_methods(
             random_state=seed,
         ).fit(X, y, sample_domain=domains)
         true_ratio = shares.reindex(model.classes_, fill_value=0).to_numpy()
+        sure = model.transduction_proba_.max(axis=1)[marked]
+        low, high = (
+            re.findall(r"(\d+)–(\d+)%", model.verdict_ or "")[0] if model.verdict_ else [np.nan] * 2
+        )
         rows.append(
             {"task": problem.name, "seed": seed, "method": name}
-            | evaluate(truth, model.transduction_, model.transduction_proba_.max(axis=1))
+            | evaluate(truth[marked], model.transduction_[marked], sure)
+            | {"confidence": sure.mean(), "low": float(low) / 100, "high": float(high) / 100}
             | {"ratio": model.target_ratio_[0], "true_ratio": true_ratio[0]}
             | {"ratio_error": abs(model.target_ratio_ - true_ratio).sum() / 2}
         )

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -21,7 +21,13 @@ from ..core.checks import check_integer, encode_labels
 from ..core.model_file import saved_as
 from ..core.runtime import progress
 from .newton import FiniteNewton, Matrix, sign_table, slack, with_intercept
-from ..text.domains import check_positive, class_shares, given_shares, source_rows
+from jstdci.text.domains import (
+    DomainClassifier,
+    check_positive,
+    class_shares,
+    given_shares,
+    source_rows,
+)
 
 # %% ../../nbs/svm/02_tsvm.ipynb #78fd902a
 def quotas(shares: np.ndarray, n: int) -> np.ndarray:
@@ -92,7 +98,7 @@ def anneal(
 
 # %% ../../nbs/svm/02_tsvm.ipynb #96879701
 @saved_as("tsvm")
-class TSVM(ClassifierMixin, BaseEstimator):
+class TSVM(DomainClassifier, BaseEstimator):
     """A linear transductive support vector machine, for dense or sparse features.
 
     With no target it is an ordinary linear SVM with the squared hinge loss. More than two classes
@@ -165,13 +171,13 @@ class TSVM(ClassifierMixin, BaseEstimator):
         self.transduction_ = self.classes_[state.target_labels]
         return self
 
-    def decision_function(self, X: Any) -> np.ndarray:
+    def decision_function(self, X: Any, *, sample_domain: Any = None) -> np.ndarray:
         """Each row's output: one for ``classes_[1]`` if there are two classes, else one a class."""
         check_is_fitted(self)
         outputs = self._validate(X, reset=False) @ self.coef_.T + self.intercept_
         return outputs[:, 0] if len(self.classes_) == 2 else outputs
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Any, *, sample_domain: Any = None) -> np.ndarray:
         """The class on whose side of the hyperplane each row lies."""
         outputs = self.decision_function(X)
         return self.classes_[(outputs > 0).astype(int) if outputs.ndim == 1 else outputs.argmax(1)]
