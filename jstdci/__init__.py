@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .models.loading import load
     from .text.tokens import Tokenizer
     from .svm.tsvm import TSVM
+    from .themes.estimator import Themes
 
 __version__ = "0.1.0"
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "JST",
     "SourceKFold",
     "TSVM",
+    "Themes",
     "Tokenizer",
     "load",
 ]
@@ -36,6 +38,7 @@ _HOMES = {
     "JST": ".jst.estimator",
     "SourceKFold": ".adapt.splitting",
     "TSVM": ".svm.tsvm",
+    "Themes": ".themes.estimator",
     "Tokenizer": ".text.tokens",
     "load": ".models.loading",
 }

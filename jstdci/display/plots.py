@@ -79,6 +79,8 @@ def plot_breakdown(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 def plot_convergence(jst: JST, ax: Axes | None = None) -> Axes:
     """The log-likelihood of each chain of a fitted `JST`, against the number of sweeps."""
     check_is_fitted(jst)
+    if not hasattr(jst, "trace_sweeps_"):
+        raise InputError("This model was not fitted by Gibbs sweeps, and has no curve. JST has.")
     ax = styled(ax or new_axes(7, 3), xlabel="Gibbs sweeps", ylabel="log-likelihood per token")
     lines = ax.plot(jst.trace_sweeps_, jst.log_likelihood_.T, ".-", color=GREY)
     kept = lines.pop(jst.best_chain_)

@@ -12,9 +12,10 @@ from ..adapt.classifier import CrossDomainClassifier
 from ..core.checks import InputError
 from ..core.model_file import read_model
 from ..jst.estimator import JST
+from ..themes.estimator import Themes
 
 # %% ../../nbs/models/01_loading.ipynb #1db6d618
-def load(path: str | Path) -> CrossDomainClassifier | JST:
+def load(path: str | Path) -> CrossDomainClassifier | JST | Themes:
     """Load a model that `save` or `jstdci adapt --save` wrote. No code in the file is run.
 
     Parameters
@@ -24,7 +25,7 @@ def load(path: str | Path) -> CrossDomainClassifier | JST:
 
     Returns
     -------
-    CrossDomainClassifier or JST
+    CrossDomainClassifier, JST or Themes
         The fitted model. It needs no other file, such as its lexicon or dictionary, to predict.
 
     Raises
