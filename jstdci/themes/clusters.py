@@ -26,7 +26,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 def appeal(
     directions: np.ndarray, centres: np.ndarray, seeded: np.ndarray, gain: float
 ) -> np.ndarray:
-    """Passages × themes: the cosines, given which of the first themes have a seed in each passage."""
+    """Passages × themes: the cosines, given which passages hold a seed of the first themes."""
     scores, first = directions @ centres.T, slice(seeded.shape[1])
     scores[:, first] = gain * scores[:, first] + np.float32(MASK) * seeded
     return scores

@@ -254,7 +254,8 @@ def how_much(found: Findings) -> str:
     """The share of each sentiment."""
     size, shares = len(found.sentiments), found.sentiments.value_counts(normalize=True)
     split = ", ".join(f"{shares[name]:.0%} {name}" for name in SENTIMENTS)
-    return f"{size:,} document{'s' * (size > 1)}: {split if found.evidence else 'sentiment not judged'}."
+    counted = f"{size:,} document" + "s" * (size > 1)
+    return f"{counted}: {split if found.evidence else 'sentiment not judged'}."
 
 
 def how_changing(found: Findings) -> str:

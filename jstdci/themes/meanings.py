@@ -41,7 +41,7 @@ def with_meanings(
     encoder: Any,
     n_jobs: int | None,
 ) -> np.ndarray:
-    """The terms' vectors, each followed by its meaning. The encoder reads every so many documents."""
+    """The terms' vectors, each followed by its meaning. Only a sample is encoded."""
     chosen = np.flatnonzero(passages.runs % (1 + len(passages.rows) // ENCODED) == 0)
     encoded = embed(encoder, [passages.texts[p] for p in chosen], n_jobs)
     meanings = term_meanings(X[chosen], passages.runs[chosen], encoded, weights)

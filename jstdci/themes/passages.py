@@ -137,7 +137,9 @@ class Reader:
     def _valences(self) -> tuple[Lexicon, Lexicon]:
         exact = term_valences(self.lexicon, replace(self.stemmer, stem=None))
         innocent = self.stemmer.normalize([word for word in exact if not exact[word]])
-        return exact, term_valences(self.lexicon, self.stemmer) | dict.fromkeys(innocent, 0.0)  # type: ignore[arg-type]
+        return exact, term_valences(self.lexicon, self.stemmer) | dict.fromkeys(
+            filter(None, innocent), 0.0
+        )
 
     def valence_of(self, words: Sequence[str]) -> np.ndarray:
         """Each word's valence, or 0."""

@@ -47,7 +47,7 @@ def changes(counts: pd.DataFrame, totals: pd.Series) -> pd.DataFrame:
     """Test each column of `counts`, whose rows are periods with `totals` documents.
 
     A row of the result has the `trend` ("rising", "falling", or ""), whether it is `sudden`, and
-    the share `before` and `after`: in the two halves of the periods, or around the last one's start.
+    the share `before` and `after`: in the two halves of the periods, or in the last and the rest.
     """
     n, time = totals.to_numpy(float), np.array([period.ordinal for period in totals.index], float)
     last, later = time == time[-1], np.arange(len(time)) >= len(time) / 2
