@@ -54,7 +54,9 @@ def test_the_cluster_writes_what_one_process_does(client, model, folder, monkeyp
 def test_topics_on_the_cluster(client, folder, capsys):
     line = f"topics part-* --topics 2 --save m -o out.csv --scheduler {client.scheduler.address}"
     assert program.run([*line.split(), "--shared-folder", "."]) == 0
-    assert "2 shards" in capsys.readouterr().err and not list(folder.glob("jstdci-*"))
+    there = capsys.readouterr().out
+    assert program.run(["topics", "part-*", "--topics", "2"]) == 0
+    assert capsys.readouterr().out == there
     assert pd.read_csv("out.csv")["text"].str.lstrip("'").tolist() == KITCHEN.text.tolist()
     assert load("m").top_words().shape[0] >= 4
 

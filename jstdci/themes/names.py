@@ -44,7 +44,7 @@ PAIRED, NAME_LENGTH = 1 / 3, 32
 def name_of(
     terms: np.ndarray, counts: np.ndarray, pairs: sparse.csr_array, words: list[str], space: str
 ) -> str:
-    """One theme's name, from its best terms, its terms' counts, and its counts of adjacent pairs."""
+    """One theme's name, from its best terms and its counts of terms and of adjacent pairs."""
     phrases: list[str] = []
     used: set[int] = set()
     for term in terms.tolist():

@@ -151,9 +151,8 @@ class Reader:
         """Where each word of opinion starts and stops in one text, and its valence there."""
         spans = self.rules.spans(text)
         words = [word for _, _, word in spans]
-        valences = self.valence_of(words) * np.where(
-            self.rules.negated(from_tokens([words])), -1, 1
-        )
+        negated = self.rules.negated(from_tokens([self.rules.bare(words)]))
+        valences = self.valence_of(words) * np.where(negated, -1, 1)
         return [(a, b, v) for (a, b, _), v in zip(spans, valences.tolist(), strict=True) if v]
 
     def read(self, texts: Sequence[str]) -> Passages:
@@ -167,13 +166,16 @@ class Reader:
         words = self.rules.split(
             [_HANDLE.sub(" ", part) if "@" in part else part for part in parts]
         )
-        negator = np.array(list(map(self.rules.is_negator, words.words)), bool)
+        bare = replace(words, words=self.rules.bare(words.words))
+        negator = np.array(
+            list(map(self.rules.negating(bare.words).__contains__, bare.words)), bool
+        )
         fragments = Passages(
             words,
             parts,
             np.array(rows),
             conceded(np.array(kinds)),
-            self.rules.negated(words),
+            self.rules.negated(bare),
             [stem or "" for stem in self.stemmer.normalize(words.words)],
             self.tokenizer.normalize(words.words),
             self.valence_of(words.words) * ~negator,
