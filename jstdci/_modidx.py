@@ -905,6 +905,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                     'jstdci/reproduce/corpora.py'),
                                           'jstdci.reproduce.corpora.read_newsgroups': ( 'reproduce/corpora.html#read_newsgroups',
                                                                                         'jstdci/reproduce/corpora.py'),
+                                          'jstdci.reproduce.corpora.read_restaurants': ( 'reproduce/corpora.html#read_restaurants',
+                                                                                         'jstdci/reproduce/corpora.py'),
                                           'jstdci.reproduce.corpora.read_reuters': ( 'reproduce/corpora.html#read_reuters',
                                                                                      'jstdci/reproduce/corpora.py'),
                                           'jstdci.reproduce.corpora.read_sraa': ( 'reproduce/corpora.html#read_sraa',

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Folder', 'MDS_DOMAINS', 'WEBIS_DOMAINS', 'UCI_DOMAINS', 'NEWSGROUP_TASKS', 'REUTERS_TASKS', 'SRAA_TASKS', 'locate',
            'read_mds', 'read_mds_counts', 'read_webis', 'read_movies', 'read_uci', 'read_newsgroups', 'read_reuters',
-           'read_sraa', 'read_tweeteval', 'read_sst', 'read_airline_tweets', 'read_banking']
+           'read_sraa', 'read_tweeteval', 'read_sst', 'read_airline_tweets', 'read_restaurants', 'read_banking']
 
 # %% ../../nbs/reproduce/01_corpora.ipynb #ada6fd42
 import html
@@ -75,6 +75,12 @@ _CORPORA = {
         "airline_tweets/tweets.csv",
         "CrowdFlower 2015",
         "www.kaggle.com/datasets/crowdflower/twitter-airline-sentiment",
+    ),
+    "restaurants": _Corpus(
+        "SemEval-2014's restaurant sentences",
+        "semeval14",
+        "Pontiki et al. 2014; Ganu, Elhadad and Marian 2009",
+        "alt.qcri.org/semeval2014/task4/",
     ),
     "sst": _Corpus(
         "Stanford Sentiment Treebank", "sst", "Socher et al. 2013", "nlp.stanford.edu/sentiment/"
@@ -315,6 +321,18 @@ def read_airline_tweets(data: Folder, seed: int = 0) -> pd.DataFrame:
     names = {"airline_sentiment": "label", "negativereason": "reason", "tweet_created": "time"}
     table = pd.read_csv(locate(data, "airline")).rename(columns=names)
     table = table[["text", "label", "airline", "reason", "time"]]
+    return table.sample(frac=1, random_state=seed, ignore_index=True)
+
+
+def read_restaurants(data: Folder, seed: int = 0) -> pd.DataFrame:
+    """Read the restaurant sentences that have one `aspect`. A few have the label "conflict"."""
+    rows = [
+        (sentence.findtext("text"), marks[0].get("polarity"), marks[0].get("category"))
+        for name in ("Restaurants_Train_v2.xml", "Restaurants_Test_Gold.xml")
+        for sentence in ElementTree.parse(locate(data, "restaurants", name)).getroot()
+        if len(marks := sentence.findall("*/aspectCategory")) == 1
+    ]
+    table = pd.DataFrame(rows, columns=["text", "label", "aspect"])
     return table.sample(frac=1, random_state=seed, ignore_index=True)
 
 
