@@ -1241,6 +1241,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                       'jstdci.tables.quotes.delimited_rows': ( 'tables/quotes.html#delimited_rows',
                                                                                'jstdci/tables/quotes.py'),
                                       'jstdci.tables.quotes.doubled': ('tables/quotes.html#doubled', 'jstdci/tables/quotes.py'),
+                                      'jstdci.tables.quotes.first_lines': ('tables/quotes.html#first_lines', 'jstdci/tables/quotes.py'),
                                       'jstdci.tables.quotes.shape': ('tables/quotes.html#shape', 'jstdci/tables/quotes.py')},
             'jstdci.tables.reading': { 'jstdci.tables.reading.as_text': ('tables/reading.html#as_text', 'jstdci/tables/reading.py'),
                                        'jstdci.tables.reading.cells_of': ('tables/reading.html#cells_of', 'jstdci/tables/reading.py'),

@@ -19,6 +19,7 @@ from test_reading import CLEAN, NAMES, RECORDS, ROWS, delimited, workbook, writt
 
 from jstdci import InputError
 from jstdci.jobs.adapting import Columns, read_sources
+from jstdci.reproduce.corpora import read_mds
 from jstdci.tables import decoding, workbooks
 from jstdci.tables.options import Reading
 from jstdci.tables.reading import as_text, read_table
@@ -298,3 +299,18 @@ def test_json_nested_to_the_limit_can_be_written(tmp_path, suffix):
     for depth in (101, 100_000):
         with pytest.raises(InputError, match=r"line 8 .* nests more than 100"):
             nested(depth)
+
+
+def test_a_long_cell_across_the_end_of_the_sample_is_no_evidence(tmp_path):
+    rows = [[f"Pan number {i}\nis fine", ("good", "bad")[i % 2]] for i in range(498)]
+    rows.append(["Title\nWell, it boils\nThen, it leaks\nSo, I sent it\nback, sadly", "bad"])
+    pd.DataFrame(rows, columns=["text", "label"]).to_csv(path := tmp_path / "a.csv", index=False)
+    assert cells(path) == rows
+
+
+@pytest.mark.parametrize("columns", [["text", "label"], ["label", "text"]])
+@pytest.mark.parametrize("separator", ",;\t")
+def test_real_reviews_as_pandas_writes_them(data, tmp_path, columns, separator):
+    table = pd.concat(read_mds(data, name) for name in ("books", "kitchen"))[columns]
+    table.to_csv(path := tmp_path / "a.csv", index=False, sep=separator)
+    assert cells(path) == table.to_numpy().tolist()

@@ -97,3 +97,7 @@ def test_a_corpus_has_the_terms_that_each_text_shows_in_place(tokenizer, texts):
 @given(st.text("abxXDTPé ß0:;=()<>3^_-'/|*.,!?", max_size=12))
 def test_the_short_cuts_of_the_everyday_rules_follow_the_general_rule(piece):
     assert typed_words(piece) == [word for _, _, word in typed_spans(piece)]
+
+
+def test_a_number_among_texts_is_text():
+    assert as_documents(["Good pan", 5, 2.5, None]).texts == ["Good pan", "5", "2.5", ""]

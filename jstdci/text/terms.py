@@ -44,7 +44,8 @@ def _frequent_pairs(docs: Documents, new_ids: np.ndarray, n_words: int, min_df: 
     for block in _blocks(docs):
         keys, at = _pair_keys(new_ids[block.ids], block.rows, n_words)
         rows, shape = block.rows[at], (len(block), max(n_words, 1) ** 2)
-        once_a_document.append(sparse.csr_array((np.ones(len(keys), bool), (rows, keys)), shape))
+        present = sparse.coo_array((np.ones(len(keys), bool), (rows, keys)), shape)
+        once_a_document.append(present.tocsr())
     keys = np.concatenate([matrix.indices for matrix in once_a_document], dtype=np.int64)
     keys, frequency = np.unique(keys, return_counts=True)
     return keys[frequency >= min_df]
@@ -120,7 +121,7 @@ class Terms:
             weights = np.r_[weights, np.minimum(weights[at], weights[at + 1])]
         known, shape = ids >= 0, (len(docs), len(self))
         # Going by way of columns sorts each row's terms without comparing any.
-        return sparse.csc_array((weights[known], (rows[known], ids[known])), shape).tocsr()
+        return sparse.coo_array((weights[known], (rows[known], ids[known])), shape).tocsc().tocsr()
 
 # %% ../../nbs/text/10_terms.ipynb #a5a2f61d
 def inverse_frequency(counts: sparse.csr_array) -> np.ndarray:

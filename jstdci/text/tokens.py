@@ -51,10 +51,11 @@ def as_documents(X: Any, vocabulary: Any = None) -> Documents:
 
 
 def _from_items(items: list[Any], vocabulary: Any) -> Documents:
-    given = [x for x in items if isinstance(x, Iterable) or not pd.isna(x)]
-    kinds = set(map(type, given))
-    if all(issubclass(kind, str) for kind in kinds):
-        texts = [x if isinstance(x, str) else "" for x in items]
+    if (kinds := set(map(type, items))) != {str}:
+        kinds = {type(x) for x in items if isinstance(x, Iterable) or not pd.isna(x)}
+    others = [kind for kind in kinds if not issubclass(kind, str)]
+    if not others or (len(others) < len(kinds) and all(issubclass(k, Number) for k in others)):
+        texts = [x if isinstance(x, str) else "" if pd.isna(x) else str(x) for x in items]
         _check_size(texts, MAX_CHARACTERS, "characters")
         return from_texts(texts)
     items = [x if isinstance(x, Iterable) else {} for x in items]
