@@ -1,14 +1,15 @@
 """Properties of the tokeniser that hold for any text."""
 
 import unicodedata
-from itertools import pairwise
+from itertools import pairwise, product
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from jstdci import Tokenizer
 from jstdci.text.languages import tokenizer_for
-from jstdci.text.spelling import typed_spans, typed_words
+from jstdci.text.spelling import typed_spans, typed_words, unusual
 from jstdci.text.tokens import as_documents
 from jstdci.text.words import split_texts, split_words, word_spans
 
@@ -97,6 +98,15 @@ def test_a_corpus_has_the_terms_that_each_text_shows_in_place(tokenizer, texts):
 @given(st.text("abxXDTPé ß0:;=()<>3^_-'/|*.,!?", max_size=12))
 def test_the_short_cuts_of_the_everyday_rules_follow_the_general_rule(piece):
     assert typed_words(piece) == [word for _, _, word in typed_spans(piece)]
+
+
+@pytest.mark.parametrize("language", [None, "fr", "tr"])
+def test_every_short_piece_of_ascii_is_cut_by_the_general_rule(language):
+    signs = "aIxDT3 :;=()<>^_-'`/|.,!\x1c"
+    pieces = ["".join(piece) for n in (1, 2, 3) for piece in product(signs, repeat=n)]
+    docs = split_texts(pieces, lambda piece: typed_words(piece, language), unusual(language))
+    for d, piece in enumerate(pieces):
+        assert docs.tokens(d) == [word for _, _, word in typed_spans(piece, language)], piece
 
 
 def test_a_number_among_texts_is_text():

@@ -233,8 +233,11 @@ def texts_of(table: pd.DataFrame, column: Column) -> list[str]:
 
 
 def spelt(cells: list[Any]) -> list[str]:
-    """Spell many cells; at no cost for each, if they are all strings."""
-    return cells if set(map(type, cells)) == {str} else list(map(as_text, cells))
+    """Spell many cells; quickly, if they are all strings or all numbers."""
+    kinds = set(map(type, cells))
+    if kinds <= {int, float}:
+        return ["" if text == "nan" else text for text in map(str, cells)]
+    return cells if kinds == {str} else list(map(as_text, cells))
 
 
 def name_of(table: pd.DataFrame, column: Column) -> str:

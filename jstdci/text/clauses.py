@@ -39,7 +39,7 @@ def ends_clause(word: str) -> bool:
 
 def tokens_where(docs: Documents, test: Test) -> np.ndarray:
     """Whether each token's word passes the test."""
-    return np.fromiter(map(test, docs.words), bool, len(docs.words))[docs.ids]
+    return np.fromiter(map(test, docs.words), bool, len(docs.words)).take(docs.ids)
 
 
 def negated_tokens(

@@ -9,7 +9,7 @@ __all__ = ['offsets_of', 'gather', 'numbered', 'Documents', 'from_tokens', 'from
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, count, pairwise
+from itertools import chain, count, pairwise, repeat
 from typing import Any, Literal
 
 import numpy as np
@@ -25,14 +25,14 @@ def offsets_of(lengths: Any) -> np.ndarray:
 
 def gather(offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The positions of the given rows of a ragged array, and their offsets once gathered."""
-    lengths = np.diff(offsets)[rows]
+    lengths = np.diff(offsets).take(rows)
     gathered = offsets_of(lengths)
-    positions = np.repeat(offsets[rows] - gathered[:-1], lengths)
+    positions = np.repeat(offsets.take(rows) - gathered[:-1], lengths)
     positions += np.arange(gathered[-1])
     return positions, gathered
 
 # %% ../../nbs/text/01_documents.ipynb #b6dbfa58
-def numbered(strings: Iterable[str]) -> tuple[list[str], np.ndarray]:
+def numbered(strings: Iterable[Any]) -> tuple[list[str], np.ndarray]:
     """The distinct strings in order of appearance, and each string's position among them."""
     index: dict[str, int] = defaultdict(count().__next__)
     ids = np.fromiter(map(index.__getitem__, strings), np.int32)
@@ -74,6 +74,8 @@ class Documents:
     def texts(self) -> list[str]:
         """Each document as one string: its raw text, or failing that its entries."""
         entries = [self.words[w] for w in self.ids.tolist()]
+        if (self.lengths == 1).all():
+            return entries
         return [" ".join(entries[start:stop]) for start, stop in pairwise(self.offsets.tolist())]
 
     def sample(self, characters: int) -> "Documents":
@@ -93,25 +95,26 @@ class Documents:
         matrix.sum_duplicates()
         return matrix
 
-    def expand(self, pieces: Sequence[Sequence[str]]) -> "Documents":
-        """Replace word `w` by the words `pieces[w]` wherever it occurs."""
-        words, piece_ids = numbered(chain.from_iterable(pieces))
-        positions, starts = gather(offsets_of([len(p) for p in pieces]), self.ids)
+    def expand(self, pieces: "Documents") -> "Documents":
+        """Replace word `w` by document `w` of `pieces` wherever it occurs."""
+        positions, starts = gather(pieces.offsets, self.ids)
         weights = None if self.weights is None else np.repeat(self.weights, np.diff(starts))
-        return Documents(words, piece_ids[positions], starts[self.offsets], self.form, weights)
+        ids = pieces.ids[positions]
+        return Documents(pieces.words, ids, starts[self.offsets], self.form, weights)
 
     def rewrite(self, new_words: Sequence[str | None]) -> "Documents":
         """Replace word `w` by `new_words[w]`, or drop it where that is None."""
-        words = [word for word in dict.fromkeys(new_words) if word is not None]
-        return self.renumber(words, _positions(new_words, words))
+        words, new_ids = numbered([None, *new_words])
+        return self.renumber(words[1:], new_ids[1:] - 1)
 
     def restrict(self, words: Sequence[str]) -> "Documents":
         """The same documents over another word list, less the words that it lacks."""
-        return self.renumber(list(words), _positions(self.words, words))
+        new_ids = map(dict(zip(words, count())).get, self.words, repeat(-1))
+        return self.renumber(list(words), np.fromiter(new_ids, np.int32))
 
     def renumber(self, words: list[str], new_ids: np.ndarray) -> "Documents":
         """Move word `w` to position `new_ids[w]` of `words`, or drop it where that is -1."""
-        ids = new_ids[self.ids]
+        ids = new_ids.take(self.ids)
         kept = ids >= 0
         offsets = self.offsets - np.searchsorted(np.flatnonzero(~kept), self.offsets)
         weights = None if self.weights is None else self.weights[kept]
@@ -133,11 +136,6 @@ class Documents:
         return Documents(self.words, ids, offsets, self.form)
 
 
-def _positions(wanted: Sequence[str | None], words: Sequence[str]) -> np.ndarray:
-    index: dict[str | None, int] = dict(zip(words, count()))
-    return np.array([index.get(word, -1) for word in wanted], np.int32)
-
-
 def from_tokens(token_lists: Iterable[Sequence[str]]) -> Documents:
     """Number the tokens of each document."""
     lengths: list[int] = []
@@ -150,9 +148,10 @@ def from_tokens(token_lists: Iterable[Sequence[str]]) -> Documents:
     return Documents(words, ids, offsets_of(lengths))
 
 
-def from_texts(texts: Iterable[str]) -> Documents:
+def from_texts(texts: Sequence[str]) -> Documents:
     """Raw texts, each kept whole."""
-    return replace(from_tokens([text] if text else [] for text in texts), form="text")
+    lengths = np.fromiter(map(bool, texts), bool)
+    return Documents(*numbered(filter(None, texts)), offsets_of(lengths), "text")
 
 # %% ../../nbs/text/01_documents.ipynb #4030c053
 def concatenate(parts: Sequence[Documents]) -> Documents:

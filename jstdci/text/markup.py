@@ -68,6 +68,9 @@ _STEPS = [
 
 def visible(text: str) -> str:
     """`text` without its markup and links, and with its hashtags spelled out."""
+    is_marked = "&" in text or "<" in text or "/" in text or "#" in text or "＃" in text
+    if not (is_marked or "ww." in text or "WW." in text):
+        return text
     for sign, pattern, replacement in _STEPS:
         if sign(text):
             text = pattern.sub(replacement, text)

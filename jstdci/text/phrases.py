@@ -9,7 +9,7 @@ __all__ = ['Run', 'IDIOMS', 'disjoint', 'replace_runs', 'slots_of', 'phrase_runs
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -32,10 +32,11 @@ def disjoint(runs: Iterable[Run]) -> list[Run]:
 def replace_runs(docs: Documents, runs: Sequence[Run]) -> Documents:
     """The documents with each of some disjoint runs as one token, and each word listed once."""
     words, new_ids = numbered([*docs.words, *(word for _, _, word in runs)])
-    ids = new_ids[docs.ids]
-    for (start, stop, _), word in zip(runs, new_ids[len(docs.words) :], strict=True):
-        ids[start], ids[start + 1 : stop] = word, len(words)
-    return replace(docs, ids=ids).renumber(words, np.r_[: len(words), -1].astype(np.int32))
+    ids = new_ids.take(docs.ids)
+    ids[[start for start, _, _ in runs]] = new_ids[len(docs.words) :]
+    gone = np.array([at for start, stop, _ in runs for at in range(start + 1, stop)], np.int64)
+    offsets = docs.offsets - np.searchsorted(gone, docs.offsets)
+    return Documents(words, np.delete(ids, gone), offsets, docs.form)
 
 # %% ../../nbs/text/06_phrases.ipynb #99d75d43
 def slots_of(word: str) -> list[str]:
@@ -54,6 +55,8 @@ def _ends(docs: Documents, positions: np.ndarray) -> np.ndarray:
 
 def phrase_runs(docs: Documents, phrases: Mapping[tuple[str, ...], str]) -> Iterator[Run]:
     """Every occurrence of the `phrases`, which map slots to the word that they become."""
+    if not phrases:
+        return
     opening = defaultdict(list)
     for slots in phrases:
         opening[slots[0]].append(slots)
@@ -81,7 +84,8 @@ _MET = "(?:had|seen|read|heard|used|owned|met|eaten|tasted|found|find|imagine|th
 _ASK = "(?:ask|asked|wish|wished|hope|hoped) for"
 _NEVER = rf"(?:{_CANT}|never(?: ever| before| have i)*)"
 _NO_MORE = rf"{_NEVER} (?:{_BE}(?: any| much)?|(?:{_MET}|{_ASK})(?: an?| anything)?)"
-_NOT = r"(?:no|not|never|won'?t|(?:do|does|did|is|was|have|has|can|could)n?'?t|cannot)"
+_AUXILIARIES = "do|does|did|is|was|have|has|can|could"
+_NOT = rf"(?:no|not|never|won'?t|(?:{_AUXILIARIES})n?'?t|cannot)"
 _FILLER = "(?: (?:be|been|have|had|a|any|single|too|that|half|at all))*"
 _FAULT = r"(?:disappoint(?:s|ed)?|regret(?:s|ted)?|complain(?:ts?)?|problems?|issues?|bad)"
 IDIOMS = {
@@ -119,7 +123,10 @@ IDIOMS = {
 
 # %% ../../nbs/text/06_phrases.ipynb #49db2617
 _IDIOM = re.compile("(?:" + "|".join(f"({'|'.join(forms)})" for forms in IDIOMS.values()) + ") ")
-_FIRST = re.compile(rf"{_NOT}|can|could|does|nothing|anything|without|what|what's|second|but|last")
+_FIRST = frozenset(map("".join, product(_AUXILIARIES.split("|"), ["t", "nt", "'t", "n't"]))).union(
+    """no not never wont won't cannot can could does nothing anything without what what's second
+    but last""".split()  # noqa: SIM905
+)
 _SECOND = re.compile(
     rf"{_BE}|{_MET}|{_FAULT}|(?:love|like|enjoy|agree|hate|disagree|ask|wish|hope)(?:e?d)?|"
     + "|".join(
@@ -133,7 +140,7 @@ _PARAPHRASES, _WINDOW = list(IDIOMS), 10
 
 def idiom_runs(docs: Documents) -> Iterator[Run]:
     """Every occurrence of an idiom, with its paraphrase."""
-    at = np.flatnonzero(tokens_where(docs, _FIRST.fullmatch)[:-1])
+    at = np.flatnonzero(tokens_where(docs, _FIRST.__contains__)[:-1])
     seconds, places = np.unique(docs.ids[at + 1], return_inverse=True)
     at = at[np.array([bool(_SECOND.fullmatch(docs.words[w])) for w in seconds], bool)[places]]
     window = at[:, None] + np.arange(_WINDOW)

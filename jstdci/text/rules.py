@@ -35,6 +35,7 @@ from jstdci.text.spelling import (
     typed_spans,
     typed_words,
     unmarked,
+    unusual,
 )
 from .words import PUNCTUATION, Span, folded, split_texts, whole_word, word_spans
 
@@ -135,7 +136,7 @@ class Everyday(Plain):
         # As a piece of its own, a line end outlasts the split on white space.
         lines = (visible(text).replace("\n", " … ").replace("\r", " … ") for text in texts)
         language, segment = self.language, segmenter(self.language)
-        return split_texts(lines, lambda piece: typed_words(piece, language, segment))
+        return split_texts(lines, lambda p: typed_words(p, language, segment), unusual(language))
 
     def _respelled(self, docs: Documents) -> Documents:
         return replace(docs, words=respelled(docs.words, self._spellings))
@@ -145,7 +146,9 @@ class Everyday(Plain):
         return chain(phrase_runs(docs, self._phrases), idiom_runs(docs))
 
     def bare(self, words: Sequence[str]) -> list[str]:
-        return [word if word.isascii() else unmarked(word, self.language) for word in words]
+        pairs = ((word, unmarked(word, self.language)) for word in filterfalse(str.isascii, words))
+        changed = {word: bare for word, bare in pairs if bare != word}
+        return list(map(changed.get, words, words) if changed else words)
 
     def fold(self, word: str) -> str:
         return unmarked(folded(word), self.language)
@@ -183,7 +186,9 @@ class Everyday(Plain):
         return not _DIGIT.search(word)
 
     def negating(self, words: Sequence[str]) -> set[str]:
-        contracted = {word for word in words if word.endswith("n't") and "-" not in word}
+        contracted = {
+            w for w in filterfalse(str.isalnum, words) if w.endswith("n't") and "-" not in w
+        }
         return contracted.union(self.negators, self.late_negators)
 
     def negated(self, docs: Documents) -> np.ndarray:

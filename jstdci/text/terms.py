@@ -7,7 +7,7 @@ __all__ = ['BLOCK_TOKENS', 'document_frequency', 'Terms', 'inverse_frequency', '
 
 # %% ../../nbs/text/10_terms.ipynb #95681468
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress, count, pairwise, repeat
 
@@ -22,16 +22,23 @@ from .documents import Documents
 BLOCK_TOKENS = 1_000_000
 
 
-def _pair_keys(ids: np.ndarray, rows: np.ndarray, n_words: int) -> tuple[np.ndarray, np.ndarray]:
-    """The key of each pair of adjacent known words, and the position of its first word."""
-    at = np.flatnonzero((rows[:-1] == rows[1:]) & (ids[:-1] >= 0) & (ids[1:] >= 0))
-    return ids[at].astype(np.int64) * n_words + ids[at + 1], at
+def _pair_keys(docs: Documents, n_words: int) -> np.ndarray:
+    """The key of the pair that starts at each token; negative where none does."""
+    following = np.append(docs.ids, np.int32(-1))
+    following[docs.offsets] = -1
+    keys = docs.ids.astype(np.int64) * n_words + following[1:]
+    keys[following[1:] < 0] = -1
+    return keys
 
 
-def _blocks(docs: Documents) -> Iterator[Documents]:
+def _blocks(docs: Documents, new_ids: np.ndarray) -> Iterator[Documents]:
+    """Runs of documents, with their words renumbered."""
     cuts = np.searchsorted(docs.offsets, np.arange(BLOCK_TOKENS, len(docs.ids), BLOCK_TOKENS))
     for start, stop in pairwise([0, *np.unique(cuts), len(docs)]):
-        yield docs[start:stop]
+        offsets = docs.offsets[start : stop + 1]
+        tokens = slice(offsets[0], offsets[-1])
+        ids, weights = docs.ids[tokens], None if docs.weights is None else docs.weights[tokens]
+        yield replace(docs, ids=new_ids.take(ids), offsets=offsets - offsets[0], weights=weights)
 
 # %% ../../nbs/text/10_terms.ipynb #70f71c8d
 def document_frequency(counts: sparse.csr_array) -> np.ndarray:
@@ -41,14 +48,17 @@ def document_frequency(counts: sparse.csr_array) -> np.ndarray:
 
 def _frequent_pairs(docs: Documents, new_ids: np.ndarray, n_words: int, min_df: int) -> np.ndarray:
     once_a_document = []
-    for block in _blocks(docs):
-        keys, at = _pair_keys(new_ids[block.ids], block.rows, n_words)
-        rows, shape = block.rows[at], (len(block), max(n_words, 1) ** 2)
-        present = sparse.coo_array((np.ones(len(keys), bool), (rows, keys)), shape)
-        once_a_document.append(present.tocsr())
-    keys = np.concatenate([matrix.indices for matrix in once_a_document], dtype=np.int64)
-    keys, frequency = np.unique(keys, return_counts=True)
-    return keys[frequency >= min_df]
+    for block in _blocks(docs, new_ids):
+        keys, shape = _pair_keys(block, n_words).clip(-1) + 1, (len(block), n_words**2 + 1)
+        present = sparse.csr_array((np.ones(len(keys), bool), keys, block.offsets), shape)
+        present.sum_duplicates()
+        once_a_document.append(present.indices)
+    keys = np.concatenate(once_a_document, dtype=np.int64)
+    keys.sort()
+    # In sorted keys, one that occurs often enough is still there `min_df - 1` places on.
+    later = keys[max(min_df, 1) - 1 :]
+    keys = later[later == keys[: len(later)]]
+    return keys[np.diff(keys, prepend=0) > 0] - 1
 
 
 @saved_as("terms")
@@ -72,8 +82,13 @@ class Terms:
 
         The words in `also` get a column even if no document holds them.
         """
-        frequency = np.sum([document_frequency(block.counts()) for block in _blocks(docs)], axis=0)
-        words = sorted({*compress(docs.words, frequency >= min_df), *also})
+        if min_df == 1:  # then it is enough to know that a word occurs
+            frequency = np.zeros(len(docs.words), int)
+            frequency[docs.ids] = 1
+        else:
+            blocks = _blocks(docs, np.arange(len(docs.words), dtype=np.int32))
+            frequency = sum(document_frequency(block.counts()) for block in blocks)
+        words = sorted({*compress(docs.words, (frequency >= min_df).tolist()), *also})
         if not bigrams or docs.form == "counts":
             return cls(words, np.empty(0, np.int64))
         new_ids = cls(words, np.empty(0, np.int64))._columns_of(docs)
@@ -107,21 +122,26 @@ class Terms:
 
     def count(self, docs: Documents) -> sparse.csr_array:
         """How often each term (column) occurs in each document (row)."""
-        new_ids = self._columns_of(docs)
-        blocks = [self._count_block(block, new_ids[block.ids]) for block in _blocks(docs)]
-        return sparse.vstack(blocks, format="csr")
+        blocks = list(map(self._count_block, _blocks(docs, self._columns_of(docs))))
+        return sparse.vstack(blocks, format="csr") if len(blocks) > 1 else blocks[0]
 
-    def _count_block(self, docs: Documents, ids: np.ndarray) -> sparse.csr_array:
-        rows, weights = docs.rows, np.ones(len(ids)) if docs.weights is None else docs.weights
+    def _count_block(self, docs: Documents) -> sparse.csr_array:
+        # Each token has two slots, for its word and for the pair that it starts.
+        columns, weights = np.full((len(docs.ids), 2), -1, np.int32), np.ones((len(docs.ids), 2))
+        columns[:, 0] = docs.ids
         if len(self.pairs) and docs.form != "counts":
-            keys, at = _pair_keys(ids, rows, len(self.words))
-            found = self._pair_index.get_indexer(keys)
-            at, columns = at[found >= 0], len(self.words) + found[found >= 0]
-            rows, ids = np.r_[rows, rows[at]], np.concatenate([ids, columns], dtype=np.int32)
-            weights = np.r_[weights, np.minimum(weights[at], weights[at + 1])]
-        known, shape = ids >= 0, (len(docs), len(self))
+            found = self._pair_index.get_indexer(_pair_keys(docs, len(self.words)))
+            columns[:, 1] = found + len(self.words) * (found >= 0)
+        if docs.weights is not None:
+            weights[:, 0] = docs.weights
+            weights[:-1, 1] = np.minimum(docs.weights[:-1], docs.weights[1:])
+        filled = np.flatnonzero(columns >= 0)
+        starts = np.searchsorted(filled, 2 * docs.offsets).astype(np.int32)
+        entries = weights.take(filled), columns.take(filled), starts
         # Going by way of columns sorts each row's terms without comparing any.
-        return sparse.coo_array((weights[known], (rows[known], ids[known])), shape).tocsc().tocsr()
+        by_column = sparse.csr_array(entries, (len(docs), len(self))).tocsc()
+        by_column.sum_duplicates()
+        return by_column.tocsr()
 
 # %% ../../nbs/text/10_terms.ipynb #a5a2f61d
 def inverse_frequency(counts: sparse.csr_array) -> np.ndarray:
@@ -132,9 +152,9 @@ def inverse_frequency(counts: sparse.csr_array) -> np.ndarray:
 def tfidf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
     """Sublinear term frequency times `idf`, in rows of unit length. An empty row stays empty."""
     values = counts.data.astype(float)
-    repeated = values > 1
+    repeated = np.flatnonzero(values > 1)
     values[repeated] = 1 + np.log(values[repeated])
-    values *= idf[counts.indices]
+    values *= idf.take(counts.indices)
     squares = sparse.csr_array((values**2, counts.indices, counts.indptr), counts.shape)
     norms = np.sqrt(squares @ np.ones(counts.shape[1]))
     values /= np.repeat(np.where(norms > 0, norms, 1), np.diff(counts.indptr))
