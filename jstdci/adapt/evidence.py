@@ -129,6 +129,11 @@ class Evidence:
         return any(witness.name == "lexicon" for witness in self.says)
 
     @property
+    def portable(self) -> bool:
+        """Does any of the evidence owe nothing to the source's vocabulary?"""
+        return any(witness.portable for witness in self.says)
+
+    @property
     def lengthening(self) -> float:
         """How many times as many terms a target document has as a source document."""
         here, there = (X.nnz / X.shape[0] for X in (self.terms.source, self.terms.target))

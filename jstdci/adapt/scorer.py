@@ -175,6 +175,7 @@ class Fit:
     pivots: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what the user should know, in plain words
     verdict: str | None = None  # how well it has probably done, if the method can tell
+    vectors: np.ndarray | None = None  # of the target, if they were dear to make
 
 
 def fit_of(scorer: Scorer, counts: Counts, ratio: np.ndarray) -> Fit:
