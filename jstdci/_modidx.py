@@ -352,6 +352,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                'jstdci/adapt/term_model.py'),
                                          'jstdci.adapt.term_model._variances': ( 'adapt/term_model.html#_variances',
                                                                                  'jstdci/adapt/term_model.py'),
+                                         'jstdci.adapt.term_model._visit': ('adapt/term_model.html#_visit', 'jstdci/adapt/term_model.py'),
                                          'jstdci.adapt.term_model.cross_fit': ( 'adapt/term_model.html#cross_fit',
                                                                                 'jstdci/adapt/term_model.py'),
                                          'jstdci.adapt.term_model.cross_fit_dense': ( 'adapt/term_model.html#cross_fit_dense',

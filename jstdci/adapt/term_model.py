@@ -16,45 +16,23 @@ from ..core.runtime import in_threads, kernel
 from ..svm.newton import Matrix
 
 # %% ../../nbs/adapt/07_term_model.ipynb #da0d9e40
-@kernel(fastmath=True)
-def _variances(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    values: np.ndarray,
-    n_terms: int,
-    yes: np.ndarray,
-    no: np.ndarray,
-    focus: int,
-) -> np.ndarray:
-    n, width = yes.shape
-    lengths = (indptr[1:] - indptr[:-1]).astype(np.float32).reshape(n, 1)
-    total_a, total_b = (lengths * yes).sum(axis=0) + 1e-9, (lengths * no).sum(axis=0) + 1e-9
-    sides = np.empty(2 * width, np.float32)
-    sums, squares = np.zeros((n_terms, 2 * width), np.float32), np.zeros(n_terms, np.float32)
-    for i in range(n):
-        for c in range(width):
-            sides[c] = yes[i, c] * (total_a[c] + total_b[c]) / (2 * total_a[c])
-            sides[width + c] = no[i, c] * (total_a[c] + total_b[c]) / (2 * total_b[c])
-        for at in range(indptr[i], indptr[i + 1]):
-            j = indices[at]
-            squares[j] += values[at] * values[at]
-            for c in range(2 * width):
-                sums[j, c] += sides[c]
-    variances, total = np.empty((n_terms, width), np.float32), np.full(width, 1e-9, np.float32)
-    for j in range(n_terms):
-        for c in range(width):
-            a, b = sums[j, c], sums[j, width + c]
-            ratio = abs(a - b) / (a + b + np.float32(2))
-            variances[j, c] = ratio * ratio if focus == 2 else ratio
-            total[c] += variances[j, c] * squares[j]
-    for j in range(n_terms):
-        for c in range(width):
-            variances[j, c] *= np.float32(n) / total[c]
+def _variances(X: csr_array, yes: np.ndarray, no: np.ndarray, focus: int) -> np.ndarray:
+    lengths, tiny = np.diff(X.indptr).astype(np.float32), np.float32(1e-9)
+    total_a, total_b = lengths @ yes + tiny, lengths @ no + tiny
+    a, b = (m * ((total_a + total_b) / (2 * total)) for m, total in [(yes, total_a), (no, total_b)])
+    holders = csr_array((np.ones_like(X.data), X.indices, X.indptr), X.shape).T
+    variances, both = holders @ (a - b), holders @ (a + b)
+    both += 2
+    variances /= both
+    (np.square if focus == 2 else np.abs)(variances, out=variances)
+    holders.data = X.data**2
+    squares = holders @ np.ones(X.shape[0], np.float32)
+    variances *= X.shape[0] / (squares @ variances + tiny)
     return variances
 
 # %% ../../nbs/adapt/07_term_model.ipynb #66c90b37
 @kernel(fastmath=True)
-def _descend(
+def _visit(
     indptr: np.ndarray,
     indices: np.ndarray,
     values: np.ndarray,
@@ -63,9 +41,13 @@ def _descend(
     targets: np.ndarray,
     mass: np.ndarray,
     penalty: float,
-) -> np.ndarray:
-    weights, alpha, width = np.zeros_like(variances), np.zeros_like(targets), targets.shape[1]
-    score, curvature, step = np.zeros((3, width), np.float32)
+    weights: np.ndarray,
+    alpha: np.ndarray,
+    score: np.ndarray,
+    curvature: np.ndarray,
+    step: np.ndarray,
+) -> None:
+    width = targets.shape[1]
     for i in visits:
         for at in range(indptr[i], indptr[i + 1]):
             j, x = indices[at], values[at]
@@ -81,6 +63,21 @@ def _descend(
             j, x = indices[at], values[at]
             for c in range(width):
                 weights[j, c] += step[c] * x * variances[j, c]
+
+
+def _descend(
+    X: csr_array,
+    variances: np.ndarray,
+    visits: np.ndarray,
+    targets: np.ndarray,
+    mass: np.ndarray,
+    penalty: float,
+) -> np.ndarray:
+    # Unsigned indices spare numba a test for negative ones at every access.
+    matrix = X.indptr.astype(np.uint64), X.indices.astype(np.uint32), X.data
+    weights, alpha = np.zeros_like(variances), np.zeros_like(targets)
+    scratch = np.zeros((3, targets.shape[1]), np.float32)
+    _visit(*matrix, variances, visits, targets, mass, penalty, weights, alpha, *scratch)
     return weights
 
 # %% ../../nbs/adapt/07_term_model.ipynb #de5da051
@@ -138,22 +135,21 @@ def cross_fit(
     n_jobs: int | None = None,
 ) -> CrossFit:
     """Fit ridge regressions on sparse features to the masses `sides`, leaving out each fold."""
-    # Unsigned indices spare numba a test for negative ones at every access.
-    matrix = X.indptr.astype(np.uint64), X.indices.astype(np.uint32), X.data
     (n, n_terms), visits = X.shape, np.tile(rng.permutation(X.shape[0]), 2)
     trains = (folds[:, None] != np.arange(N_FOLDS))[:, :, None]
+    weights = np.empty((N_FOLDS, n_terms, sides.shape[2]), np.float32)
 
-    def fit(start: int) -> np.ndarray:
+    def fit(start: int) -> None:
         block = sides[:, :, None, start : start + BLOCK].astype(np.float32)
         yes, no = np.ascontiguousarray((block * trains).reshape(2, n, -1))
         mass = yes + no + np.float32(1e-9)
         targets = (yes - no) / mass - (yes - no).sum(axis=0) / mass.sum(axis=0)
-        variances = _variances(*matrix, n_terms, yes, no, ridge.focus)
-        weights = _descend(*matrix, variances, visits, targets, mass, float(ridge.penalty))
-        return weights.reshape(n_terms, N_FOLDS, -1).swapaxes(0, 1)
+        variances = _variances(X, yes, no, ridge.focus)
+        found = _descend(X, variances, visits, targets, mass, float(ridge.penalty))
+        weights[..., start : start + BLOCK] = found.reshape(n_terms, N_FOLDS, -1).swapaxes(0, 1)
 
-    blocks = in_threads(fit, range(0, sides.shape[2], BLOCK), n_jobs)
-    return CrossFit(np.ascontiguousarray(np.concatenate(blocks, axis=2)), folds)
+    in_threads(fit, range(0, sides.shape[2], BLOCK), n_jobs)
+    return CrossFit(weights, folds)
 
 # %% ../../nbs/adapt/07_term_model.ipynb #71f468d0
 def cross_fit_dense(X: np.ndarray, sides: np.ndarray, folds: np.ndarray, ridge: Ridge) -> CrossFit:
