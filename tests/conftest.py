@@ -39,3 +39,22 @@ def full_disk():
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
     return limited
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Run a command in a folder that holds the example, and return what it printed."""
+    from jstdci.cli import program
+    from jstdci.tables.example import load_example
+
+    books, kitchen = load_example()
+    monkeypatch.chdir(tmp_path)
+    books.to_csv("books.csv", index=False)
+    kitchen[["text"]].to_csv("kitchen.csv", index=False)
+
+    def command(line, status=0):
+        returned, printed = program.run(line.split()), capsys.readouterr()
+        assert returned == status, printed.err
+        return printed
+
+    return command

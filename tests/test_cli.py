@@ -11,7 +11,7 @@ import pytest
 
 from jstdci import CrossDomainClassifier, load
 from jstdci.adapt.methods import METHODS
-from jstdci.cli import options, program
+from jstdci.cli import options
 from jstdci.jobs import adapting
 from jstdci.tables import columns, reading
 from jstdci.tables.example import load_example
@@ -19,21 +19,6 @@ from jstdci.tables.reading import read_table
 
 BOOKS, KITCHEN = load_example()
 ADAPT = "adapt books.csv kitchen.csv -o out.csv --method dci"
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Run a command in a folder that holds the example, and return what it printed."""
-    monkeypatch.chdir(tmp_path)
-    BOOKS.to_csv("books.csv", index=False)
-    KITCHEN[["text"]].to_csv("kitchen.csv", index=False)
-
-    def command(line, status=0):
-        returned, printed = program.run(line.split()), capsys.readouterr()
-        assert returned == status, printed.err
-        return printed
-
-    return command
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from jstdci import CrossDomainClassifier, InputError, load
 from jstdci.cli import program
 from jstdci.cluster import connecting
 from jstdci.jobs import adapting
-from jstdci.jobs.predicting import answered
+from jstdci.jobs.labelling import scored_chunks
 from jstdci.tables import reading
 from jstdci.tables.example import load_example
 
@@ -46,9 +46,17 @@ def folder(tmp_path, monkeypatch):
 def test_the_cluster_writes_what_one_process_does(client, model, folder, monkeypatch, line):
     monkeypatch.setattr(adapting, "FIT_ROWS", 100)
     model.save("m")
+    line += " --by label --flag-unfamiliar --min-confidence 0.7"
     assert program.run(f"{line} -o here.csv".split()) == 0
     assert program.run(f"{line} -o there.csv --scheduler {client.scheduler.address}".split()) == 0
-    assert (folder / "there.csv").read_bytes() == (folder / "here.csv").read_bytes()
+    for end in (".csv", "-shares.csv"):
+        assert (folder / f"there{end}").read_bytes() == (folder / f"here{end}").read_bytes()
+
+
+def test_a_model_travels_without_its_targets_counts(model):
+    from jstdci.cluster.scoring import ModelHolder
+
+    assert "_groundwork" in vars(model) and "_groundwork" not in vars(ModelHolder(model).model)
 
 
 def test_topics_on_the_cluster(client, folder, capsys):
@@ -89,11 +97,12 @@ def test_a_killed_worker_loses_and_repeats_no_row(client, model):
             yield table[start : start + 500]
 
     results = []
-    for chunk in answered(model, chunks(), [0], client):
-        results.append(chunk)
+    for chunk, scores in scored_chunks(model, chunks(), [0], client):
+        results.append(scores.columns.set_axis(chunk.index))
         assert n_read - len(results) <= 4  # the client holds a window, never the corpus
     assert min(pids.values()) not in client.run(os.getpid).values()
-    pd.testing.assert_frame_equal(pd.concat(results), next(answered(model, [table], [0], None)))
+    ((_, expected),) = scored_chunks(model, [table], [0], None)
+    pd.testing.assert_frame_equal(pd.concat(results), expected.columns)
 
 
 def test_a_cluster_that_loses_every_worker_is_not_waited_for(model, monkeypatch, caplog):
@@ -106,5 +115,5 @@ def test_a_cluster_that_loses_every_worker_is_not_waited_for(model, monkeypatch,
         pytest.raises(InputError, match="workers have all gone"),
         connecting.watching_workers(client),
     ):
-        list(answered(model, [KITCHEN], [0], client))
+        list(scored_chunks(model, [KITCHEN], [0], client))
     assert "has no workers; waiting" in caplog.text

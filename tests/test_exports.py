@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from test_reading import CLEAN, NAMES, RECORDS, ROWS, delimited, workbook, written
 
 from jstdci import InputError
-from jstdci.jobs.adapting import Columns, read_sources
+from jstdci.jobs.sources import Columns, read_sources
 from jstdci.reproduce.corpora import read_mds
 from jstdci.tables import decoding, workbooks
 from jstdci.tables.options import Reading

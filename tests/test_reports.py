@@ -21,6 +21,12 @@ LONG = "unbroken" * 12
 BOOKS, KITCHEN = load_example()
 # The markup stands inside the first sentence, so that quoted passages hold it too.
 REVIEWS = MARKUP + " " + KITCHEN.text.str.replace(r"[.!?]", ",", regex=True).str[:100]
+GROUPS = pd.DataFrame(
+    {
+        NAME: np.where(KITCHEN.index < 9, MARKUP, LONG),
+        "week": pd.date_range("2024-01-01", "2024-02-05", len(KITCHEN)).to_period("W"),
+    }
+)
 
 
 def explored(texts, n_topics=3, **params):
@@ -68,7 +74,9 @@ def assert_all_is_text(page):
 
 def test_the_adaptation_report_shows_markup_as_text(tab):
     clf = CrossDomainClassifier(random_state=0).fit(BOOKS.text, BOOKS.label.map(LABELS), REVIEWS)
-    page = shown(adaptation_report(clf, REVIEWS, NAME, KITCHEN.label.map(LABELS)), tab)
+    clf.tell(KITCHEN.label.map(LABELS)[clf.ask(20)])
+    page = shown(adaptation_report(clf, REVIEWS, NAME, KITCHEN.label.map(LABELS), GROUPS), tab)
+    assert page.select(".interval") and f"Of the {len(KITCHEN) - 20} others" in page.text
     assert_all_is_text(page)
     assert all(label in page.h1.text for label in LABELS.values())
     assert_suits_a_phone(tab)
@@ -78,9 +86,30 @@ def test_the_adaptation_report_suits_a_phone_with_many_classes_and_warnings(tab)
     labels = [f"{n % 30}_{LONG}" for n in range(len(BOOKS))]
     clf = CrossDomainClassifier("none", random_state=0).fit(BOOKS.text, labels, KITCHEN.text)
     clf.notes_ = [f"Beware of {LONG}."]
-    page = shown(adaptation_report(clf, KITCHEN.text, LONG, labels[: len(KITCHEN)]), tab)
+    page = shown(adaptation_report(clf, KITCHEN.text, LONG, labels[: len(KITCHEN)], GROUPS), tab)
     assert LONG in page.select_one(".warnings").text and "of 30 labels" in page.text
     assert_suits_a_phone(tab)
+
+
+def test_every_share_that_is_drawn_is_also_written_and_printed(tab):
+    clf = CrossDomainClassifier("none", random_state=0).fit(BOOKS.text, BOOKS.label, KITCHEN.text)
+    clf.tell(KITCHEN.label[clf.ask(20)])
+    shown(adaptation_report(clf, KITCHEN.text, by=GROUPS), tab)
+    tab.emulate_media(media="print")
+    on_paper = tab.inner_text("body")
+    for week, _, share, low, high in clf.shares(GROUPS.week)[:-2].to_numpy():
+        assert f"{week.start_time.date()}: {share:.0%} ({low:.0%}–{high:.0%})" in on_paper
+    for _, _, share, low, high in clf.shares(GROUPS[NAME]).to_numpy():
+        assert f"{share:.0%} ({100 * low:.0f}–{100 * high:.0f})" in on_paper
+    assert "9 documents" in on_paper and "(under 30): 2024-02-05" in on_paper
+
+
+def test_the_least_certain_documents_are_whole():
+    texts = KITCHEN.text + " The box is a box." * 40 + " The end."
+    clf = CrossDomainClassifier("none", random_state=0).fit(BOOKS.text, BOOKS.label, texts)
+    page = BeautifulSoup(adaptation_report(clf, texts).html, "html.parser")
+    least = page.find("h2", string="The least certain").find_next("blockquote")
+    assert least.text == texts[clf.transduction_proba_.max(axis=1).argmin()]
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['PATH', 'METHODS', 'OUTPUT_HELP', 'option', 'inputs', 'output', 'save', 'report', 'text_column', 'verbatim', 'lexicon',
-           'seed', 'jobs', 'scheduler', 'reading', 'target_reading', 'grouping', 'expanded', 'checked_jobs',
-           'parsed_ratio', 'bundle', 'reading_options', 'Job']
+           'seed', 'jobs', 'scheduler', 'reading', 'target_reading', 'grouping', 'shares', 'caution', 'expanded',
+           'checked_jobs', 'parsed_ratio', 'bundle', 'reading_options', 'Job']
 
 # %% ../../nbs/cli/01_options.ipynb #4e849add
 import glob
@@ -133,6 +133,24 @@ grouping = bundle(
         "--date-order",
         type=click.Choice(["dmy", "mdy", "ymd"]),
         help="How to read 01/02/03, if no date in the column settles it.",
+    ),
+)
+shares = option(
+    "--shares", type=PATH, help="Write the table of shares here. With groups: beside the output."
+)
+caution = bundle(
+    "caution",
+    "jstdci.jobs.labelling:Caution",
+    min_confidence=option(
+        "--min-confidence",
+        type=click.FloatRange(0, 1),
+        default=0,
+        show_default=False,
+        metavar="P",
+        help="Give no label to a row whose confidence is lower, as in 0.8.",
+    ),
+    flag_unfamiliar=option(
+        "--flag-unfamiliar", is_flag=True, help="Add a column that marks rows like no class."
     ),
 )
 

@@ -13,11 +13,14 @@ import click
 from jstdci.cli.options import (
     PATH,
     Job,
+    caution,
+    grouping,
     inputs,
     jobs,
     output,
     reading,
     scheduler,
+    shares,
     text_column,
     verbatim,
 )
@@ -28,6 +31,9 @@ from jstdci.cli.options import (
 @inputs
 @output
 @verbatim
+@grouping
+@shares
+@caution
 @text_column
 @reading
 @jobs
@@ -36,4 +42,5 @@ def predict(**given: Any) -> None:
     """Label INPUTS, of any size, with a saved MODEL."""
     from jstdci.jobs.predicting import predict
 
-    predict(**given)
+    if grid := predict(**given):
+        click.echo(grid)

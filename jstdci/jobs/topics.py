@@ -19,13 +19,13 @@ import pandas as pd
 
 from ..core.checks import InputError, log
 from ..core.runtime import progress
-from jstdci.jobs.predicting import (
+from jstdci.jobs.labelling import (
     check_format,
     check_paths,
     cluster_at,
-    remembered_text,
     write_answers,
 )
+from .predicting import remembered_text
 from ..models.loading import load
 from ..tables.columns import documents_in, find_column, names_to_remember, text_columns
 from ..tables.groups import Grouping, GroupKeys
