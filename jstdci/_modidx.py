@@ -503,6 +503,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
             'jstdci.cli.options': { 'jstdci.cli.options.Job': ('cli/options.html#job', 'jstdci/cli/options.py'),
                                     'jstdci.cli.options.Job.invoke': ('cli/options.html#job.invoke', 'jstdci/cli/options.py'),
                                     'jstdci.cli.options.bundle': ('cli/options.html#bundle', 'jstdci/cli/options.py'),
+                                    'jstdci.cli.options.check_files': ('cli/options.html#check_files', 'jstdci/cli/options.py'),
                                     'jstdci.cli.options.checked_jobs': ('cli/options.html#checked_jobs', 'jstdci/cli/options.py'),
                                     'jstdci.cli.options.expanded': ('cli/options.html#expanded', 'jstdci/cli/options.py'),
                                     'jstdci.cli.options.parsed_ratio': ('cli/options.html#parsed_ratio', 'jstdci/cli/options.py'),

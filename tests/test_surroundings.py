@@ -63,12 +63,16 @@ def test_a_closed_terminal_leaves_no_partial_file(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
-def test_a_damaged_cache_is_compiled_again(tmp_path, monkeypatch):
+def test_a_damaged_cache_is_compiled_again(tmp_path, monkeypatch, caplog):
     def n_loaded():
         module = {"__name__": "doubling"}
         exec(compile(KERNEL, str(source), "exec"), module)
-        assert module["double"](21) == 42
-        return module["double"].stats.cache_hits.total()
+        caplog.clear()
+        with caplog.at_level("INFO"):
+            assert module["double"](21) == 42
+        hits = module["double"].stats.cache_hits.total()
+        assert ("Compiling" in caplog.text) == (not hits)
+        return hits
 
     (source := tmp_path / "doubling.py").write_text(KERNEL)
     monkeypatch.setattr("numba.core.config.CACHE_DIR", str(tmp_path))
@@ -97,3 +101,10 @@ def test_every_dependency_has_a_lower_bound():
     (parser := ConfigParser()).read(ROOT / "settings.ini", encoding="utf-8")
     lists = [value for key, value in parser["DEFAULT"].items() if key.endswith("requirements")]
     assert [name for name in " ".join(lists).split() if not re.search(r"[>=]=\d", name)] == []
+
+
+def test_a_missing_file_is_refused_before_the_heavy_imports(tmp_path):
+    blocked = "import sys; sys.modules.update(numpy=None); from jstdci.cli import main; main()"
+    command = [sys.executable, "-c", blocked, "adapt", "absent.csv", "b.csv", "-o", "out.csv"]
+    done = subprocess.run(command, cwd=tmp_path, env=environment(), capture_output=True, text=True)
+    assert done.returncode == 2 and done.stderr.startswith("Error: Cannot read absent.csv")

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy import stats
-from sklearn.metrics import accuracy_score, f1_score
 
 from ..core.checks import InputError, check_integer
 
@@ -74,6 +73,8 @@ def evaluate(truth: Any, predicted: Any, confidence: Any = None) -> dict[str, fl
     dict
         ``accuracy`` and ``macro_f1``, and ``calibration_error`` if there are confidences.
     """
+    from sklearn.metrics import accuracy_score, f1_score  # slow to import, and seldom needed
+
     truth, predicted = _paired(truth, predicted, object)
     codes = pd.factorize(np.concatenate([truth, predicted]))[0].reshape(2, -1)
     if (codes < 0).any():

@@ -9,7 +9,6 @@ __all__ = ['SHARPNESS', 'subjects', 'smooth', 'alignment', 'shares_by_heaps', 'N
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import softmax
-from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
@@ -62,6 +61,8 @@ class Neighbours:
     """A sample of the documents, each tied to those nearest to it among the subjects."""
 
     def __init__(self, positions: np.ndarray, seed: int) -> None:
+        from sklearn.neighbors import kneighbors_graph  # slow to import, and seldom needed
+
         self.rows = np.random.default_rng(seed).permutation(len(positions))[:4000]
         k = int(np.clip(len(self.rows) / 50, 8, 30))
         nearest = kneighbors_graph(positions[self.rows], k)

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.svm import LinearSVC
 
 from .baseline import count_source
 from .evidence import Evidence, quality
@@ -50,6 +49,8 @@ def trust_in(task: Task, evidence: Evidence) -> float:
 # %% ../../nbs/adapt/13_trust.ipynb #89c4c74d
 def plain_scores(task: Task, evidence: Evidence) -> np.ndarray:
     """The outputs of `method="none"` for the target's distinct documents."""
+    from sklearn.svm import LinearSVC  # slow to import, and seldom needed
+
     counts = count_source(task, task.tokenizer or Tokenizer(), bigrams=True)
     idf = inverse_frequency(counts.source)
     svm = LinearSVC(dual=True, tol=0.1, random_state=0).fit(tfidf(counts.source, idf), task.labels)

@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['PATH', 'METHODS', 'OUTPUT_HELP', 'option', 'inputs', 'output', 'save', 'report', 'text_column', 'verbatim', 'lexicon',
-           'seed', 'jobs', 'scheduler', 'reading', 'target_reading', 'grouping', 'shares', 'caution', 'expanded',
-           'checked_jobs', 'parsed_ratio', 'bundle', 'reading_options', 'Job']
+           'seed', 'jobs', 'scheduler', 'reading', 'target_reading', 'grouping', 'shares', 'caution', 'READ',
+           'expanded', 'checked_jobs', 'parsed_ratio', 'bundle', 'reading_options', 'check_files', 'Job']
 
 # %% ../../nbs/cli/01_options.ipynb #4e849add
 import glob
@@ -155,10 +155,25 @@ caution = bundle(
 )
 
 # %% ../../nbs/cli/01_options.ipynb #ca1c8abc
+READ = "sources target inputs model sentiment_model lexicon dictionary themes stop_words"
+
+
+def check_files(given: dict[str, Any]) -> None:
+    """Refuse a file to be read that is not there."""
+    for value in map(given.get, READ.split()):
+        for path in value if isinstance(value, list) else [value]:
+            try:
+                if isinstance(path, Path):
+                    path.stat()
+            except OSError as error:
+                raise click.ClickException(f"Cannot read {path}: {error.strerror}.") from error
+
+
 class Job(click.Command):
     """A command that shows its progress, and whose user may make mistakes."""
 
     def invoke(self, ctx: click.Context) -> None:
+        check_files(ctx.params)
         from jstdci.core.checks import InputError
         from jstdci.core.runtime import showing_progress
 

@@ -6,6 +6,7 @@
 __all__ = ['ENDINGS', 'commands', 'Remarks', 'run', 'stop_once', 'main']
 
 # %% ../../nbs/cli/08_program.ipynb #b1768c96
+import gc
 import logging
 import signal
 import sys
@@ -93,4 +94,9 @@ def main() -> None:
             signal.signal(ending, stop_once)
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    sys.exit(run(None))
+    # Imports and rows make many objects and little garbage. At Python's usual pace, and once more
+    # on the way out, the collector would spend a fifth of a run looking through them.
+    gc.set_threshold(20_000)
+    status = run(None)
+    gc.freeze()
+    sys.exit(status)

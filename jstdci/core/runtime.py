@@ -18,6 +18,8 @@ from typing import Any, TypeVar
 import numpy as np
 from tqdm import tqdm
 
+from .checks import log
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -39,11 +41,13 @@ def forgiving_cache() -> type:
 
         def load_overload(self, *key: Any) -> Any:
             try:
-                return super().load_overload(*key)
+                if found := super().load_overload(*key):
+                    return found
             except Exception:  # unpickling damaged bytes can raise anything
                 with suppress(OSError):
                     self.flush()
-                return None
+            log.info("Compiling for this machine. Later runs will start sooner.")
+            return None
 
         def save_overload(self, *entry: Any) -> None:
             with suppress(Exception):
@@ -56,7 +60,7 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """Compile a function with numba: serial, free of the interpreter lock, and cached."""
     from numba import njit  # slow to import, and reading a table has no need of it
 
-    options = {"nogil": True, "error_model": "numpy", **options}
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
 
     def compiled(function: Callable[..., Any]) -> Any:
         dispatcher = njit(**options)(function)

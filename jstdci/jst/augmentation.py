@@ -8,7 +8,6 @@ __all__ = ['PRIOR_VARIANCE', 'topic_counts', 'augment', 'most_informative', 'max
 # %% ../../nbs/jst/12_augmentation.ipynb #0774b710
 import numpy as np
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression
 
 from .estimator import JST
 from ..text.information import information_gain
@@ -42,6 +41,8 @@ def maximum_entropy(
     X: sparse.csr_array, labels: np.ndarray, columns: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The weights, with a row for each feature, and the intercept. Only `columns` get a weight."""
+    from sklearn.linear_model import LogisticRegression  # slow to import, and seldom needed
+
     columns = np.flatnonzero(document_frequency(X)) if columns is None else columns
     model = LogisticRegression(C=PRIOR_VARIANCE, solver="newton-cg", tol=1e-6)
     model.fit(X[:, columns], labels)

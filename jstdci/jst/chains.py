@@ -15,7 +15,6 @@ import numpy as np
 from joblib import Parallel, delayed
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
-from sklearn.metrics.pairwise import cosine_similarity
 
 from ..core.model_file import saved_as
 from ..core.runtime import progress
@@ -96,6 +95,8 @@ def run_chains(chains: Sequence[Chain], n_iter: int, n_jobs: int | None = 1) -> 
 # %% ../../nbs/jst/07_chains.ipynb #32618c44
 def match_topics(ours: Topics, theirs: Topics) -> tuple[np.ndarray, np.ndarray]:
     """For each of our cells, its partner among theirs and the cosine between the two."""
+    from sklearn.metrics.pairwise import cosine_similarity  # slow to import, and seldom needed
+
     cosine = cosine_similarity(ours.counts.T, theirs.counts.T)
     same_label = np.equal.outer(ours.prior.label, theirs.prior.label)
     cells, partners = linear_sum_assignment(np.where(same_label, cosine, -np.inf), maximize=True)
