@@ -16,6 +16,7 @@ from jstdci.cli.options import (
     PATH,
     Job,
     caution,
+    encoder_cache,
     expanded,
     grouping,
     jobs,
@@ -67,6 +68,24 @@ FITTING = [
         "--dictionary", type=PATH, help="Table of source-language words and their translations."
     ),
     option(
+        "--encoder",
+        metavar="NAME",
+        help="Pretrained model to use beside the words: a folder, or a hub name such as "
+        "intfloat/e5-small-v2. Needs `jstdci[encoder]`.",
+    ),
+    option(
+        "--encode",
+        type=click.Choice(["all", "doubtful"]),
+        default="all",
+        help="With --encoder, which target rows to encode; doubtful is faster.",
+    ),
+    encoder_cache,
+    option(
+        "--save-without-encoder",
+        type=PATH,
+        help="Save a model of words alone, taught by the encoder, that predicts without it.",
+    ),
+    option(
         "--target-ratio",
         default="estimate",
         callback=parsed_ratio,
@@ -91,16 +110,19 @@ def run_fitting(job: Callable[..., str | None], given: dict[str, Any]) -> None:
     from jstdci.adapt.classifier import CrossDomainClassifier
     from jstdci.jobs.adapting import Sheets
     from jstdci.jobs.sources import Columns
-    from jstdci.text.languages import tokenizer_for
+    from jstdci.text.languages import language_code, tokenizer_for
 
     take = given.pop
-    settings = {name: take(name) for name in ("method", "target_ratio", "lexicon", "dictionary")}
-    if language := take("language"):
+    if given["neutral"] and not given["stars"]:
+        raise click.UsageError("--neutral is for ratings, and needs --stars.")
+    if not given["encoder"] and (given["encode"] != "all" or given["save_without_encoder"]):
+        raise click.UsageError("--encode and --save-without-encoder need --encoder.")
+    names = ("method", "target_ratio", "lexicon", "dictionary", "encoder", "encode")
+    settings = {name: take(name) for name in names}
+    if (language := language_code(take("language") or "en")) != "en":  # the default is for English
         settings["tokenizer"] = tokenizer_for(language, stop_words=None)
     classifier = CrossDomainClassifier(**settings, random_state=take("seed"), n_jobs=take("jobs"))
     stars, midpoint, neutral = take("stars"), take("midpoint"), take("neutral")
-    if neutral and not stars:
-        raise click.UsageError("--neutral is for ratings, and needs --stars.")
     columns = Columns(
         take("text_column"), take("label_column"), midpoint if stars else None, neutral
     )

@@ -14,6 +14,7 @@ from jstdci.cli.options import (
     PATH,
     Job,
     caution,
+    encoder_cache,
     grouping,
     inputs,
     jobs,
@@ -36,6 +37,7 @@ from jstdci.cli.options import (
 @caution
 @text_column
 @reading
+@encoder_cache
 @jobs
 @scheduler
 def predict(**given: Any) -> None:

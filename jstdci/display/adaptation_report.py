@@ -14,6 +14,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from ..adapt.classifier import CrossDomainClassifier
+from ..adapt.scorer import VectorView
 from ..core.checks import InputError
 from .charts import line
 from .pages import QUOTED, Report, marked, quoted, render
@@ -86,12 +87,12 @@ def _trends(table: pd.DataFrame, names: list[Any], classes: list[Any]) -> dict[s
     if enough.empty:
         return _bars(table, names, classes)
     span = pd.period_range(enough[when].min(), enough[when].max())
-    tops, trends = enough.groupby("class")[["value", "high"]].max().max(axis=1), []
+    top, trends = enough[["value", "high"]].max().max(), []
     for keys, part in _largest(table, others, TRENDS) if others else [((), table)]:
         lines, periods = {}, part.drop_duplicates(when)
         for label, points in enough[enough.index.isin(part.index)].groupby("class"):
             points = points.set_index(when).reindex(span).rename(index=_period_name)
-            lines[label] = line(points, tops[label])
+            lines[label] = line(points, top)
         small = list(map(_period_name, periods[when][periods["too_few"]]))
         name = " · ".join(map(str, keys))
         trends.append({"name": name, "rows": periods["rows"].sum(), "lines": lines, "small": small})
@@ -203,6 +204,7 @@ def report_on(
         notes=[note for note in clf.notes_ if note != verdict],
         verdict=verdict,
         method=clf.method,
+        encoded=any(isinstance(view, VectorView) for view in clf.scorer_.views),
         n_documents=len(table),
         n_answers=len(table) - len(own),
         shares=shares.to_dict("records"),

@@ -8,6 +8,7 @@ __all__ = ['NO_SHEETS', 'Interview', 'FIT_ROWS', 'fit', 'accuracy', 'log_accurac
 
 # %% ../../nbs/jobs/06_adapting.ipynb #0fdb921f
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 from ..adapt.classifier import CrossDomainClassifier
-from ..core.checks import log
+from ..core.checks import InputError, log
 from jstdci.jobs.labelling import (
     LABEL_ALL,
     Caution,
@@ -61,7 +62,9 @@ def accuracy(predicted: np.ndarray, keys: pd.Series) -> str:
     return f"{correct.mean():.1%} (±{196 * np.sqrt(p * (1 - p) / n):.1f})"
 
 
-def log_accuracy(adapted: np.ndarray, unadapted: np.ndarray, keys: pd.Series, classes: Any) -> None:
+def log_accuracy(
+    adapted: np.ndarray, unadapted: np.ndarray | None, keys: pd.Series, classes: Any
+) -> None:
     """Mark two sets of predictions against the target's own labels."""
     known = keys.isin(list(map(label_key, classes))).to_numpy()
     if not known.all():
@@ -70,10 +73,11 @@ def log_accuracy(adapted: np.ndarray, unadapted: np.ndarray, keys: pd.Series, cl
             "among the source's classes, and are left out of the accuracy."
         )
     if known.any():
+        plain = "impossible" if unadapted is None else accuracy(unadapted[known], keys[known])
         log.info(
             f"Accuracy on {known.sum():,} labelled target rows, whose labels the fit never saw: "
             f"{accuracy(adapted[known], keys[known])}; "
-            f"with no adaptation: {accuracy(unadapted[known], keys[known])}."
+            f"with no adaptation: {plain}."
         )
 
 
@@ -88,7 +92,9 @@ def mark(classifier: Any, source: pd.DataFrame, target: Target) -> None:
         adapted = classifier.predict(documents)
     reading = {"dictionary": classifier.dictionary, "tokenizer": classifier.tokenizer}
     baseline = CrossDomainClassifier("none", target_ratio="source", random_state=0, **reading)
-    unadapted = fit(baseline, source, documents).transduction_
+    unadapted = None
+    with suppress(InputError):  # two languages may share no word, and yet share an encoder
+        unadapted = fit(baseline, source, documents).transduction_
     log_accuracy(adapted, unadapted, rows["key"], classifier.classes_)
 
 # %% ../../nbs/jobs/06_adapting.ipynb #d7ea834b
@@ -205,6 +211,7 @@ def adapt(
     verbatim: bool = False,
     shares: Path | None = None,
     save: Path | None = None,
+    save_without_encoder: Path | None = None,
     report: Path | None = None,
     scheduler: str | None = None,
 ) -> str | None:
@@ -214,7 +221,7 @@ def adapt(
         check_unwritten(new_sheet)
     shares = shares_path(output, shares, bool(grouping))
     inputs = [*sources, target, classifier.lexicon, classifier.dictionary, *sheets.answers]
-    check_paths(inputs, [output, shares, save, report, new_sheet])
+    check_paths(inputs, [output, shares, save, save_without_encoder, report, new_sheet])
     questions = [question for path in sheets.answers for question in read_sheet(path).questions]
     reading = reading.expecting(*columns.text, columns.label)
     target_reading = reading.expecting(*grouping.by, grouping.date).shared(target_reading)
@@ -248,6 +255,9 @@ def adapt(
         if save:
             classifier.save(save)
             log.info(f"Saved the model to {save}.")
+        if save_without_encoder:
+            classifier.without_encoder().save(save_without_encoder)
+            log.info(f"Saved a model that needs no encoder to {save_without_encoder}.")
         census, totals = label_target(classifier, new, client, caution, output, verbatim)
     table, overall = (shares_of(census, totals, whole) for whole in (False, True))
     grid = give_shares(table, overall, "the target", shares, verbatim)

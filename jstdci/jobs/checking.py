@@ -52,8 +52,9 @@ ROUND = 10
 
 
 def stamp_of(path: Path) -> tuple[int, int] | None:
-    """Something that changes when a file does."""
-    return (path.stat().st_mtime_ns, path.stat().st_size) if path.exists() else None
+    """Something that changes when a file does; None if it is absent or empty."""
+    size = path.stat().st_size if path.exists() else 0
+    return (path.stat().st_mtime_ns, size) if size else None
 
 
 class Interview:
@@ -149,9 +150,10 @@ def check(sheets: Sheets, **settings: Any) -> str | None:
     """The job of `adapt`, with an interview."""
     *earlier, sheet = sheets.answers
     check_sheet_name(sheet)
-    others = [settings.get(name) for name in ("output", "shares", "save", "report")]
+    names = ("output", "shares", "save", "save_without_encoder", "report")
+    others = [settings.get(name) for name in names]
     check_paths([*settings["sources"], settings["target"], *earlier], [sheet, *others], kept=sheet)
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         raise InputError("`check` needs a terminal. Without one, use `adapt --ask 50 SHEET`.")
-    existing = [*earlier, sheet] if sheet.exists() else earlier
+    existing = [*earlier, sheet] if stamp_of(sheet) else earlier
     return adapt(sheets=replace(sheets, answers=existing), interview=Interview(sheet), **settings)

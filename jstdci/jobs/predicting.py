@@ -27,6 +27,7 @@ from jstdci.jobs.labelling import (
     write_answers,
 )
 from ..models.loading import load
+from ..models.predictions import for_predicting
 from ..models.shares import Totals
 from ..tables.columns import documents_in, present_text, text_columns
 from ..tables.groups import Grouping, group_keys
@@ -80,7 +81,7 @@ def predict(
     grouping = grouping or Grouping()
     shares = shares_path(output, shares, bool(grouping))
     check_paths([model, *inputs], [output, shares])
-    estimator = load(model).set_params(n_jobs=None if scheduler else jobs)
+    estimator = for_predicting(load(model), jobs)
     if caution.flag_unfamiliar and not hasattr(estimator, "profile_"):
         raise InputError(f"{model} cannot flag rows. Save a model with this `jstdci adapt`.")
     remembered = getattr(estimator, "text_columns_", [])

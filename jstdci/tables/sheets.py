@@ -97,6 +97,7 @@ def workbook_of(rows: list[list[Any]], choices: list[str]) -> Any:
     from openpyxl import Workbook
     from openpyxl.styles import Alignment, Font, PatternFill
     from openpyxl.worksheet.datavalidation import DataValidation
+    from openpyxl.worksheet.properties import PageSetupProperties
 
     book, wrapped = Workbook(), Alignment(wrap_text=True, vertical="top")
     sheet, menu = book.worksheets[0], book.create_sheet("classes")
@@ -121,7 +122,8 @@ def workbook_of(rows: list[list[Any]], choices: list[str]) -> Any:
     sheet.add_data_validation(rule)
     sheet.auto_filter.ref = sheet.dimensions
     sheet.sheet_view.selection[0].activeCell = sheet.sheet_view.selection[0].sqref = "C2"
-    sheet.page_setup.orientation = "landscape"
+    sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+    sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
     return book
 
 
@@ -211,7 +213,7 @@ def check_unwritten(path: Path) -> None:
     if holds_answers(path, float("inf")):
         raise InputError(f"{path} holds answers. Give it to --answers, and --ask a new name.")
     try:
-        if path.exists():
+        if path.exists() and path.stat().st_size:
             read_sheet(path)
     except InputError as error:
         raise InputError(
