@@ -44,3 +44,23 @@ def test_single_sentences_have_no_subjects_to_follow(data):
     source = source.assign(label=np.repeat(["film", "device"], 700))
     target = target.assign(label=np.repeat(["film", "device"], [1000, 400]))
     assert scores(Problem("sentences", source, target))[0] > -0.01
+
+
+def named(data, suite, task):
+    return next(p for p in SUITES[suite](data, 0) if p.name == task)
+
+
+@pytest.mark.parametrize(
+    ("suite", "task"),
+    [("three-classes", "films → tweets"), ("many-classes", "Southwest → the others")],
+)
+def test_far_from_its_source_it_loses_nothing_and_does_not_boast(data, suite, task):
+    none, auto = score_methods(named(data, suite, task), ["none", "auto"], seed=0)
+    assert all(auto[measure] > none[measure] - 0.01 for measure in ("accuracy", "macro_f1"))
+    assert auto["low"] < auto["accuracy"] < auto["high"]
+    assert auto["confidence"] < auto["accuracy"] + 0.08
+
+
+def test_a_target_of_one_class_stays_one(data):
+    problem = named(data, "hard-targets", "books → kitchen, all negative")
+    assert score_methods(problem, ["auto"], seed=0)[0]["accuracy"] > 0.92

@@ -106,7 +106,11 @@ def outlook(
 
     right = source.argmax(axis=1) == labels
     even = np.average(right, weights=1 / np.bincount(labels)[labels])
-    doubt = new * np.interp(evidence.novelty, FAR, [0, 1]) * min(1, LEAST_DOUBT + 3 * (1 - trust))
+    doubt = (
+        new
+        * float(np.interp(evidence.novelty, FAR, [0, 1]))
+        * min(1, LEAST_DOUBT + 3 * (1 - trust))
+    )
     sure, kept = confidence(scale * logits), np.interp(trust, list(KEPT), list(KEPT.values()))
     sure -= doubt * max(sure - chance - kept * (even - chance), 0)
     if not by_subject and not evidence.portable:
