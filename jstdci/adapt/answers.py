@@ -108,7 +108,7 @@ class Groundwork:
     def features(self) -> tuple[csr_array, np.ndarray, np.ndarray, np.ndarray]:
         """The target's features, and the idf, the directions and the centre that made them."""
         idf = np.sqrt(inverse_frequency(self.counts))  # common words are the quickest to learn
-        X = tfidf(self.counts, idf).astype(np.float32)
+        X = tfidf(self.counts, idf, np.float32)
         pooled = np.ones((X.shape[1], 1), np.float32)
         pooled = np.hstack([pooled, self.sentiment()]) if self.sentiment else pooled
         subjects = subject_directions(X)

@@ -20,7 +20,7 @@ from .views import Features, SparseFeatures, Witness, lexicon_view, term_feature
 from ..text.documents import concatenate
 from ..text.domains import Counts
 from ..text.lexicons import load_lexicon, term_valences
-from ..text.terms import Terms
+from ..text.terms import Terms, tfidf
 from ..text.tokens import Tokenizer
 
 # %% ../../nbs/adapt/09_evidence.ipynb #03cf394f
@@ -59,7 +59,8 @@ def count_terms(task: Task) -> tuple[Counts, Counts]:
     docs = task.together(tokenizer)
     listed = term_valences(lexicon, tokenizer) if raw.form == "text" else {}
     terms = Terms.learn(docs, min_pair_df=2, also=listed)
-    plain, openings = terms.count(docs), opening_counts(terms, docs)
+    plain, openings = terms.count(docs, np.float32), opening_counts(terms, docs).astype(np.float32)
+    del docs
     return task.apart(tokenizer, terms, plain), task.apart(tokenizer, terms, openings)
 
 # %% ../../nbs/adapt/09_evidence.ipynb #b76d24c5
@@ -168,12 +169,15 @@ def gather_evidence(task: Task) -> Evidence:
     counts, terms = plain, term_features(once(plain), task.n_jobs)
     of_terms, witness, model = heard(Witness("terms", terms))
     if extra.source.nnz:
-        more = replace(
-            plain, source=plain.source + extra.source, target=plain.target + extra.target
-        )
-        stressed = term_features(once(more), task.n_jobs)
-        if (rival := heard(Witness("terms", stressed)))[0] > of_terms + schedule.opening_gain:
-            counts, terms, (of_terms, witness, model) = more, stressed, rival
+        # The openings hold no new term, so the idf stays, and only a winner needs its target.
+        source = plain.source + extra.source
+        stressed = replace(terms, source=tfidf(source, terms.idf, np.float32))
+        quality_of_stressed, _, rival = heard(Witness("terms", stressed))
+        if quality_of_stressed > of_terms + schedule.opening_gain:
+            counts = replace(plain, source=source, target=plain.target + extra.target)
+            terms = replace(stressed, target=tfidf(counts.target[distinct], terms.idf, np.float32))
+            of_terms, witness, model = quality_of_stressed, Witness("terms", terms), rival
+        del source, stressed
 
     testimony = [(1.0, witness, model)]
     for view in (lexicon_view, *task.views):

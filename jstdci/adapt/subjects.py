@@ -22,7 +22,7 @@ def subjects(counts: csr_array, n_classes: int, seed: int) -> np.ndarray:
     ones, rank = np.ones((counts.shape[0], 1)), min(11 + 2 * n_classes, min(counts.shape) // 10)
     if rank < 2:
         return ones
-    X = tfidf(counts, inverse_frequency(counts) - 1).astype(np.float32)
+    X = tfidf(counts, inverse_frequency(counts) - 1, np.float32)
     left, singular, _ = randomized_svd(X, rank, n_oversamples=5, n_iter=2, random_state=seed)
     return np.hstack([normalize(left[:, 1:] * singular[1:]), ones])
 

@@ -76,8 +76,8 @@ class SparseFeatures:
 
 def term_features(counts: Counts, n_jobs: int | None = None) -> SparseFeatures:
     """Weigh the counts of both domains by the idf of both together."""
-    idf = inverse_frequency(vstack([counts.whole_source, counts.target], format="csr"))
-    source, target = (tfidf(X, idf).astype(np.float32) for X in (counts.source, counts.target))
+    idf = inverse_frequency(counts.source, counts.unlabelled, counts.target)
+    source, target = (tfidf(X, idf, np.float32) for X in (counts.source, counts.target))
     return SparseFeatures(source, target, idf, len(counts.terms.words), n_jobs)
 
 # %% ../../nbs/adapt/08_views.ipynb #89c4c74d

@@ -79,5 +79,5 @@ def contrast_weights(docs: Documents, contrast: Test) -> np.ndarray:
     last = np.diff(following, append=-1) != 0
     turns, following = turns[last], following[last]
     edges = np.column_stack([starts[following - 1], turns, turns + 1, starts[following]])
-    weights = np.append(np.tile([1, CONCEDED, 1, STRESSED], len(turns)), 1)
+    weights = np.append(np.tile([1, CONCEDED, 1, STRESSED], len(turns)), 1).astype(np.float32)
     return np.repeat(weights, np.diff(edges.ravel(), prepend=0, append=len(docs.ids)))

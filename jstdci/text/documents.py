@@ -7,7 +7,7 @@ __all__ = ['offsets_of', 'gather', 'numbered', 'Documents', 'from_tokens', 'from
 
 # %% ../../nbs/text/01_documents.ipynb #05eb9ec2
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count, pairwise, repeat
 from typing import Any, Literal
@@ -82,6 +82,12 @@ class Documents:
         """Evenly spaced documents that hold about so many characters, or all if there are fewer."""
         total = np.array([len(word) for word in self.words], np.int64)[self.ids].sum()
         return self[:: 1 + total // characters]
+
+    def batches(self, size: int = 10_000) -> Iterator["Documents"]:
+        """Runs of so many documents, for work whose temporary arrays should stay small."""
+        if len(self) <= size:
+            return iter([self])
+        return (self[start : start + size] for start in range(0, len(self), size))
 
     def tokens(self, d: int) -> list[str]:
         """Document `d` as a list of words."""

@@ -173,7 +173,9 @@ class Domains:
     def together(self, tokenizer: Tokenizer) -> Documents:
         """The source, its unlabelled documents and the target, tokenised as one corpus."""
         parts = [self.source, self.unlabelled, self.target]
-        docs = tokenizer.apply(concatenate([part for part in parts if len(part)]))
+        docs = concatenate([part for part in parts if len(part)])
+        batches = list(map(tokenizer.apply, docs.batches() if docs.form == "text" else [docs]))
+        docs = concatenate(batches) if len(batches) > 1 else batches[0]
         if not docs.offsets[len(self.source)]:
             raise InputError("The source documents are empty, or hold only stop words.")
         return docs

@@ -31,10 +31,15 @@ def _pair_keys(docs: Documents, n_words: int) -> np.ndarray:
     return keys
 
 
+def _cuts(offsets: np.ndarray) -> Iterator[tuple[int, int]]:
+    """The first and the last row of each block of a ragged array."""
+    cuts = np.searchsorted(offsets, np.arange(BLOCK_TOKENS, offsets[-1], BLOCK_TOKENS))
+    return pairwise([0, *np.unique(cuts), len(offsets) - 1])
+
+
 def _blocks(docs: Documents, new_ids: np.ndarray) -> Iterator[Documents]:
     """Runs of documents, with their words renumbered."""
-    cuts = np.searchsorted(docs.offsets, np.arange(BLOCK_TOKENS, len(docs.ids), BLOCK_TOKENS))
-    for start, stop in pairwise([0, *np.unique(cuts), len(docs)]):
+    for start, stop in _cuts(docs.offsets):
         offsets = docs.offsets[start : stop + 1]
         tokens = slice(offsets[0], offsets[-1])
         ids, weights = docs.ids[tokens], None if docs.weights is None else docs.weights[tokens]
@@ -43,7 +48,10 @@ def _blocks(docs: Documents, new_ids: np.ndarray) -> Iterator[Documents]:
 # %% ../../nbs/text/10_terms.ipynb #70f71c8d
 def document_frequency(counts: sparse.csr_array) -> np.ndarray:
     """The number of documents that hold each term."""
-    return np.bincount(counts.indices, minlength=counts.shape[1])
+    frequency, step = np.zeros(counts.shape[1], np.int64), max(BLOCK_TOKENS, counts.shape[1])
+    for start in range(0, len(counts.indices), step):  # bincount would copy them all to 64 bits
+        frequency += np.bincount(counts.indices[start : start + step], minlength=len(frequency))
+    return frequency
 
 
 def _frequent_pairs(docs: Documents, new_ids: np.ndarray, n_words: int, min_df: int) -> np.ndarray:
@@ -54,6 +62,7 @@ def _frequent_pairs(docs: Documents, new_ids: np.ndarray, n_words: int, min_df: 
         present.sum_duplicates()
         once_a_document.append(present.indices)
     keys = np.concatenate(once_a_document, dtype=np.int64)
+    del once_a_document
     keys.sort()
     # In sorted keys, one that occurs often enough is still there `min_df - 1` places on.
     later = keys[max(min_df, 1) - 1 :]
@@ -120,14 +129,15 @@ class Terms:
     def _columns_of(self, docs: Documents) -> np.ndarray:
         return np.fromiter(map(self._columns.get, docs.words, repeat(-1)), np.int32)
 
-    def count(self, docs: Documents) -> sparse.csr_array:
+    def count(self, docs: Documents, dtype: type = float) -> sparse.csr_array:
         """How often each term (column) occurs in each document (row)."""
-        blocks = list(map(self._count_block, _blocks(docs, self._columns_of(docs))))
+        blocks = [self._count_block(part, dtype) for part in _blocks(docs, self._columns_of(docs))]
         return sparse.vstack(blocks, format="csr") if len(blocks) > 1 else blocks[0]
 
-    def _count_block(self, docs: Documents) -> sparse.csr_array:
+    def _count_block(self, docs: Documents, dtype: type) -> sparse.csr_array:
         # Each token has two slots, for its word and for the pair that it starts.
-        columns, weights = np.full((len(docs.ids), 2), -1, np.int32), np.ones((len(docs.ids), 2))
+        columns = np.full((len(docs.ids), 2), -1, np.int32)
+        weights: np.ndarray = np.ones(columns.shape, dtype)
         columns[:, 0] = docs.ids
         if len(self.pairs) and docs.form != "counts":
             found = self._pair_index.get_indexer(_pair_keys(docs, len(self.words)))
@@ -144,18 +154,23 @@ class Terms:
         return by_column.tocsr()
 
 # %% ../../nbs/text/10_terms.ipynb #a5a2f61d
-def inverse_frequency(counts: sparse.csr_array) -> np.ndarray:
-    """Each term's smoothed inverse document frequency."""
-    return 1 + np.log((1 + counts.shape[0]) / (1 + document_frequency(counts)))
+def inverse_frequency(*counts: sparse.csr_array) -> np.ndarray:
+    """Each term's smoothed inverse document frequency, over the rows of some matrices."""
+    n_documents = sum(X.shape[0] for X in counts)
+    return 1 + np.log((1 + n_documents) / (1 + sum(map(document_frequency, counts))))
 
 
-def tfidf(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
+def tfidf(counts: sparse.csr_array, idf: np.ndarray, dtype: type = float) -> sparse.csr_array:
     """Sublinear term frequency times `idf`, in rows of unit length. An empty row stays empty."""
-    values = counts.data.astype(float)
-    repeated = np.flatnonzero(values > 1)
-    values[repeated] = 1 + np.log(values[repeated])
-    values *= idf.take(counts.indices)
-    squares = sparse.csr_array((values**2, counts.indices, counts.indptr), counts.shape)
-    norms = np.sqrt(squares @ np.ones(counts.shape[1]))
-    values /= np.repeat(np.where(norms > 0, norms, 1), np.diff(counts.indptr))
-    return sparse.csr_array((values, counts.indices.copy(), counts.indptr.copy()), counts.shape)
+    counts.sum_duplicates()  # so that nothing will reorder the indices, which the result shares
+    weighted: np.ndarray = np.empty(counts.nnz, dtype)
+    for first, last in _cuts(counts.indptr):
+        starts = counts.indptr[first : last + 1]
+        entries, lengths = slice(starts[0], starts[-1]), np.diff(starts)
+        values = counts.data[entries].astype(float)
+        repeated = np.flatnonzero(values > 1)
+        values[repeated] = 1 + np.log(values[repeated])
+        values *= idf.take(counts.indices[entries])
+        norms = np.sqrt(np.add.reduceat(values**2, starts[:-1][lengths > 0] - starts[0]))
+        weighted[entries] = values / np.repeat(np.where(norms > 0, norms, 1), lengths[lengths > 0])
+    return sparse.csr_array((weighted, counts.indices, counts.indptr), counts.shape)
