@@ -7,7 +7,7 @@ __all__ = ['HARD', 'LONGER', 'FAR', 'NOISE', 'KEPT', 'LEAST_DOUBT', 'reach', 'tr
            'carried_accuracy', 'Outlook', 'outlook', 'verdict']
 
 # %% ../../nbs/adapt/13_trust.ipynb #d8353978
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import softmax
@@ -51,10 +51,14 @@ def plain_scores(task: Task, evidence: Evidence) -> np.ndarray:
     """The outputs of `method="none"` for the target's distinct documents."""
     from sklearn.svm import LinearSVC  # slow to import, and seldom needed
 
-    counts = count_source(task, task.tokenizer or Tokenizer(), bigrams=True)
-    idf = inverse_frequency(counts.source)
-    svm = LinearSVC(dual=True, tol=0.1, random_state=0).fit(tfidf(counts.source, idf), task.labels)
-    outputs = svm.decision_function(tfidf(counts.target[evidence.distinct], idf))
+    tokenizer = task.tokenizer or Tokenizer()
+    counts = count_source(replace(task, target=task.target[:0]), tokenizer, bigrams=True)
+    terms, idf = counts.terms, inverse_frequency(counts.source)
+    source = tfidf(counts.source, idf)
+    del counts
+    svm = LinearSVC(dual=True, tol=0.1, random_state=0).fit(source, task.labels)
+    rows = (terms.count(tokenizer.apply(docs)) for docs in task.target[evidence.distinct].batches())
+    outputs = np.concatenate([svm.decision_function(tfidf(X, idf)) for X in rows])
     return outputs.reshape(len(outputs), -1)
 
 

@@ -200,10 +200,10 @@ class Job(click.Command):
     def invoke(self, ctx: click.Context) -> None:
         check_files(ctx.params)
         from jstdci.core.checks import InputError
-        from jstdci.core.runtime import showing_progress
+        from jstdci.core.runtime import collecting_seldom, showing_progress
 
         try:
-            with showing_progress():
+            with showing_progress(), collecting_seldom():
                 super().invoke(ctx)
         except InputError as error:
             raise click.ClickException(str(error)) from error

@@ -94,9 +94,6 @@ def main() -> None:
             signal.signal(ending, stop_once)
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Imports and rows make many objects and little garbage. At Python's usual pace, and once more
-    # on the way out, the collector would spend a fifth of a run looking through them.
-    gc.set_threshold(20_000)
     status = run(None)
-    gc.freeze()
+    gc.freeze()  # or Python would look through every object for garbage on its way out
     sys.exit(status)

@@ -6,6 +6,7 @@
 __all__ = ['PATIENCE', 'local_cluster', 'check_workers', 'watching_workers', 'connect']
 
 # %% ../../nbs/cluster/01_connecting.ipynb #7096b647
+import gc
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -17,6 +18,7 @@ from joblib import effective_n_jobs
 
 from .. import __version__
 from ..core.checks import InputError, log
+from ..core.runtime import GC_OBJECTS
 
 # %% ../../nbs/cluster/01_connecting.ipynb #24d03805
 def local_cluster(n_workers: int) -> Any:
@@ -107,5 +109,7 @@ def connect(address: str, n_jobs: int | None = None) -> Iterator[Any]:
                 f"Cannot reach a Dask scheduler at {address!r}. Give tcp://HOST:PORT, or local."
             ) from error
         check_workers(client)
+        if address == "local":  # the workers are ours alone
+            client.run(gc.set_threshold, GC_OBJECTS)
         with watching_workers(client):
             yield client
