@@ -1680,7 +1680,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                       'jstdci.text.lexicons._some': ('text/lexicons.html#_some', 'jstdci/text/lexicons.py'),
                                       'jstdci.text.lexicons._vader': ('text/lexicons.html#_vader', 'jstdci/text/lexicons.py'),
                                       'jstdci.text.lexicons._valence': ('text/lexicons.html#_valence', 'jstdci/text/lexicons.py'),
-                                      'jstdci.text.lexicons.face_emphasis': ('text/lexicons.html#face_emphasis', 'jstdci/text/lexicons.py'),
                                       'jstdci.text.lexicons.lexicon_notes': ('text/lexicons.html#lexicon_notes', 'jstdci/text/lexicons.py'),
                                       'jstdci.text.lexicons.load_lexicon': ('text/lexicons.html#load_lexicon', 'jstdci/text/lexicons.py'),
                                       'jstdci.text.lexicons.match_lexicon': ('text/lexicons.html#match_lexicon', 'jstdci/text/lexicons.py'),

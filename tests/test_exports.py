@@ -314,3 +314,8 @@ def test_real_reviews_as_pandas_writes_them(data, tmp_path, columns, separator):
     table = pd.concat(read_mds(data, name) for name in ("books", "kitchen"))[columns]
     table.to_csv(path := tmp_path / "a.csv", index=False, sep=separator)
     assert cells(path) == table.to_numpy().tolist()
+
+
+def test_a_table_in_a_markdown_fence(tmp_path):
+    text = "```csv\n" + unquoted([NAMES, *reviews(4)], ",") + "```\n"
+    assert cells(written(tmp_path, "a.csv", text)) == reviews(4)

@@ -7,8 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jstdci import Tokenizer
+from jstdci import CrossDomainClassifier, Tokenizer
+from jstdci.adapt.auto import UNHEARD
+from jstdci.tables.example import load_example
 from jstdci.text.languages import tokenizer_for
+from jstdci.text.lexicons import load_lexicon
 from jstdci.text.spelling import typed_spans, typed_words, unusual
 from jstdci.text.tokens import as_documents
 from jstdci.text.words import split_texts, split_words, word_spans
@@ -111,3 +114,18 @@ def test_every_short_piece_of_ascii_is_cut_by_the_general_rule(language):
 
 def test_a_number_among_texts_is_text():
     assert as_documents(["Good pan", 5, 2.5, None]).texts == ["Good pan", "5", "2.5", ""]
+
+
+def test_a_lexicons_entries_count_or_are_named(caplog):
+    books, kitchen = load_example()
+
+    def fitted(lexicon):
+        model = CrossDomainClassifier(lexicon=lexicon, random_state=0)
+        return model.fit(books.text, books.label, kitchen.text)
+
+    with caplog.at_level("INFO"):
+        model = fitted(load_lexicon() | {"top notch": 3, "flims*": -3, "🦄": 3, "$$$": 2})
+    assert "do not count" in caplog.text and UNHEARD not in model.notes_
+    phrase, wildcard, emoji, nothing = model.decision_function(["top notch", "flimsiest", "🦄", ""])
+    assert wildcard < nothing < min(phrase, emoji)
+    assert UNHEARD in fitted({"the": 1, "🦄": 3}).notes_

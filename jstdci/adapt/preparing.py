@@ -16,7 +16,7 @@ from .encoding import NAME, Embedder
 from .evidence import count_terms
 from .scorer import Fit, Scorer, VectorView
 from .task import Task
-from ..core.checks import InputError, check_choice
+from ..core.checks import InputError, check_choice, log
 from ..core.runtime import seed_from
 from ..dci.indexing import DCI, check_settings
 from ..jst.estimator import JST
@@ -25,7 +25,7 @@ from ..text.dictionaries import load_dictionary, translate
 from ..text.documents import Documents, concatenate
 from ..text.domains import Domains, check_positive, form_of, given_shares
 from ..text.languages import language_name, language_of
-from ..text.lexicons import Lexicon, load_lexicon, match_lexicon
+from ..text.lexicons import Lexicon, lexicon_notes, load_lexicon, match_lexicon
 from ..text.tokens import Tokenizer, as_documents
 from ..text.words import PUNCTUATION
 
@@ -52,6 +52,8 @@ def _check_lexicon(lexicon: Lexicon, docs: Documents, tokenizer: Tokenizer | Non
     tokenizer = (tokenizer or Tokenizer.everyday(stem="porter")).fitted(docs, lexicon)
     reader = tokenizer if docs.form == "text" else None
     match_lexicon(lexicon, tokenizer.apply(docs).words, reader, required=True)
+    for note in lexicon_notes(lexicon, reader) if reader else []:
+        log.info(note)
 
 # %% ../../nbs/adapt/23_preparing.ipynb #ea8adb08
 PARTS = {"tokenizer": Tokenizer, "dci": DCI, "jst": JST, "tsvm": TSVM}

@@ -79,6 +79,8 @@ def evened(rows: Rows, names: Row, unit: str, path: Path) -> Rows:
             )
         elif row == names and width > 1:
             log.info(f"{path}: skipped {unit} {number}, which repeats the header.")
+        elif row == ["```"]:  # a table copied from Markdown, whose opening fence passed for a title
+            log.info(f"{path}: skipped {unit} {number}, which closes a block of code.")
         elif extent(row):
             if len(row) < width:
                 n_short, first_short = n_short + 1, first_short or number
