@@ -82,10 +82,10 @@ def _trends(table: pd.DataFrame, names: list[Any], classes: list[Any]) -> dict[s
     *others, when = names
     dated = table[when].astype(object).map(lambda key: isinstance(key, pd.Period))
     n_undated = table["rows"][~dated & (table["class"] == classes[0])].sum()
-    table = table[dated & table["class"].isin(classes)].astype({when: object})
+    every, table = table, table[dated & table["class"].isin(classes)].astype({when: object})
     enough = table[~table["too_few"]].rename(columns={"share": "value"})
-    if enough.empty:
-        return _bars(table, names, classes)
+    if enough[when].nunique() < 2:  # no line can be drawn
+        return _bars(every, names, classes)
     span = pd.period_range(enough[when].min(), enough[when].max())
     top, trends = enough[["value", "high"]].max().max(), []
     for keys, part in _largest(table, others, TRENDS) if others else [((), table)]:

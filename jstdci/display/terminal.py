@@ -60,7 +60,7 @@ def counts_line(table: "pd.DataFrame") -> str | None:
     listed = zip(shown["class"], counted, strict=True)
     return (
         f"A count of the labels gives {', '.join(f'{name_of(c)} {n:.0%}' for c, n in listed)}. "
-        "Quote the shares instead: they allow for the labels that are wrong."
+        "The shares differ because they allow for wrong labels."
     )
 
 # %% ../../nbs/display/05_terminal.ipynb #52db61d2
@@ -97,6 +97,7 @@ def shares_grid(table: "pd.DataFrame", overall: "pd.DataFrame") -> str:
     rows.append(cells(overall, ["(all)", *[""] * (len(keys) - 1)]))
     notes = {
         "In brackets: 90% intervals.": overall["low"].notna().any(),
+        "These have no intervals, and may be far off.": overall["low"].isna().all(),
         "* Too few rows to say anything.": any(row[-1] for row in rows),
         f"These are the largest {GRID_ROWS} of {len(firsts):,} groups.": len(firsts) > GRID_ROWS,
         f"These are the largest {len(shown)} of {n_classes} classes.": len(shown) < n_classes,

@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['NO_SHEETS', 'Interview', 'FIT_ROWS', 'fit', 'accuracy', 'log_accuracy', 'mark', 'scored_target', 'label_target',
-           'shares_of', 'Sheets', 'learn_from', 'write_questions', 'shares_by_class', 'adapt', 'write_report']
+           'shares_of', 'Sheets', 'learn_from', 'write_questions', 'shares_by_class', 'adapt', 'save_models',
+           'write_report']
 
 # %% ../../nbs/jobs/06_adapting.ipynb #0fdb921f
 from collections.abc import Callable, Mapping, Sequence
@@ -26,10 +27,9 @@ from jstdci.jobs.labelling import (
     check_paths,
     cluster_at,
     give_shares,
-    labelled,
     scored_chunks,
     shares_path,
-    write_answers,
+    write_labels,
 )
 from .sources import Columns, read_sources
 from .target import Target, read_target
@@ -136,7 +136,7 @@ def label_target(
                 every[totals.rows.sum() :][: len(chunk)] = scores.probabilities
             yield chunk, scores
 
-    write_answers(labelled(stream(), caution, totals), target.text, output, verbatim)
+    write_labels(stream(), caution, totals, target.text, output, verbatim)
     if target.keys is not None and widen:
         return census_of(classifier).widened(target.rows, every, target.keys), totals
     return census_of(classifier, target.keys), totals
@@ -247,17 +247,12 @@ def adapt(
         classifier.text_columns_ = new.text_names
         if questions:
             learn_from(classifier, new, answers)
-        if interview:
-            interview(classifier, new, answers)
         for note in classifier.notes_:
             (log.info if note == classifier.verdict_ else log.warning)(note)
+        if interview:
+            interview(classifier, new, answers)
         mark(classifier, source, new)
-        if save:
-            classifier.save(save)
-            log.info(f"Saved the model to {save}.")
-        if save_without_encoder:
-            classifier.without_encoder().save(save_without_encoder)
-            log.info(f"Saved a model that needs no encoder to {save_without_encoder}.")
+        save_models(classifier, save, save_without_encoder)
         census, totals = label_target(classifier, new, client, caution, output, verbatim)
     table, overall = (shares_of(census, totals, whole) for whole in (False, True))
     grid = give_shares(table, overall, "the target", shares, verbatim)
@@ -265,7 +260,19 @@ def adapt(
         write_report(classifier, new, census, classes, report)
     if sheets.ask:
         write_questions(classifier, new, classes, *sheets.ask)
+    elif not answers.odds:
+        log.info("To measure and improve the result, add --ask 100 check.xlsx.")
     return grid
+
+
+def save_models(classifier: Any, path: Path | None, without_encoder: Path | None) -> None:
+    """Save a classifier, and its student, wherever there is a path for one."""
+    if path:
+        classifier.save(path)
+        log.info(f"Saved the model to {path}.")
+    if without_encoder:
+        classifier.without_encoder().save(without_encoder)
+        log.info(f"Saved a model that needs no encoder to {without_encoder}.")
 
 
 def write_report(

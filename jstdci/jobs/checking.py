@@ -80,6 +80,8 @@ class Interview:
             if self.stamp:
                 log.info(f"\nYour answers are in {self.path}. Run the same command to go on.")
             raise
+        if self.stamp:
+            log.info(f"Your answers are in {self.path}. {classifier.verdict_ or ''}".strip())
 
     def converse(self, keys: Iterator[str]) -> None:
         """Ask until the user has had enough, or no row is left."""

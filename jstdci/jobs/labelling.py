@@ -4,13 +4,14 @@
 
 # %% auto #0
 __all__ = ['ScoredChunks', 'LABEL_ALL', 'check_paths', 'check_format', 'cluster_at', 'scored_here', 'scored_chunks',
-           'write_answers', 'Caution', 'labelled', 'shares_path', 'give_shares']
+           'write_answers', 'Caution', 'write_labels', 'shares_path', 'give_shares']
 
 # %% ../../nbs/jobs/01_labelling.ipynb #a42b3668
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -114,17 +115,29 @@ class Caution:
 LABEL_ALL = Caution()
 
 
-def labelled(stream: ScoredChunks, caution: Caution, totals: Totals) -> Iterator[pd.DataFrame]:
-    """Yield each chunk with the labels that are sure enough, and add it to the totals."""
+def write_labels(
+    stream: ScoredChunks,
+    caution: Caution,
+    totals: Totals,
+    text: Sequence[Column],
+    output: Path,
+    verbatim: bool,
+) -> None:
+    """Write each chunk with the labels that are sure enough, and add it to the totals."""
     n_unsure = n_unfamiliar = 0
-    for chunk, (columns, probabilities) in stream:
+
+    def labelled(chunk: pd.DataFrame, scores: Scores) -> pd.DataFrame:
+        nonlocal n_unsure, n_unfamiliar
+        columns, probabilities = scores
         if (unsure := columns["confidence"].round(6) < caution.min_confidence).any():
             columns = columns.assign(predicted=columns["predicted"].astype(object))
             columns.loc[unsure, "predicted"] = None
         n_unsure += unsure.sum()
         n_unfamiliar += columns["unfamiliar"].sum() if caution.flag_unfamiliar else 0
         totals.add(columns["predicted"], probabilities)
-        yield with_predictions(chunk, columns)
+        return with_predictions(chunk, columns)
+
+    write_answers(starmap(labelled, stream), text, output, verbatim)
     if caution.min_confidence:
         log.info(
             f"{n_unsure:,} rows ({n_unsure / totals.rows.sum():.0%}) have a confidence under "

@@ -21,10 +21,9 @@ from jstdci.jobs.labelling import (
     check_paths,
     cluster_at,
     give_shares,
-    labelled,
     scored_chunks,
     shares_path,
-    write_answers,
+    write_labels,
 )
 from ..models.loading import load
 from ..models.predictions import for_predicting
@@ -97,7 +96,7 @@ def predict(
     with cluster_at(scheduler, jobs) as client:
         chunks = sampled(chunks, text, sample)
         stream = scored_chunks(estimator, chunks, text, client, caution.flag_unfamiliar)
-        write_answers(labelled(stream, caution, totals), text, output, verbatim)
+        write_labels(stream, caution, totals, text, output, verbatim)
     classes, tally = totals.sums.columns, getattr(estimator, "_tally", None)
     table, overall = (totals.table(classes, tally, whole) for whole in (False, True))
     grid = give_shares(table, overall, "this batch", shares, verbatim)

@@ -75,7 +75,8 @@ class Census:
             for record in (self.inquiry.answers, self.inquiry.odds)
         )
         inquiry = replace(self.inquiry, answers=answers, odds=odds)
-        return replace(self, probabilities=probabilities, inquiry=inquiry, keys=keys)
+        tally = self.tally and Tally(probabilities[rows].astype(float), self.tally.shares)
+        return Census(self.classes, probabilities, inquiry, tally, keys)
 
 
 def census_of(classifier: Any, by: Any = None) -> Census:
