@@ -87,10 +87,10 @@ def auto(task: Task) -> Fit:
     if why := shortage(task):
         return fall_back(task, why)
     evidence = gather_evidence(task)
-    trust, sharpness = trust_in(task, evidence), task.schedule.label_sharpness
     course, start, estimator = plan(task, evidence)
     opinion, shares = self_train(task, evidence, course, start, estimator)
-    scores, shares = hold_back(task, evidence, trust, opinion.scores, shares)
+    scores, shares = hold_back(task, evidence, course, opinion.scores, shares)
+    sharpness = course.label_sharpness
 
     def cut(scores: np.ndarray) -> np.ndarray:
         if task.known_shares is None:
@@ -98,7 +98,7 @@ def auto(task: Task) -> Fit:
         return cut_to_shares(scores[evidence.twin], task.known_shares, sharpness)[evidence.distinct]
 
     logits = cut(scores)
-    view = outlook(task, evidence, trust, logits, course is task.schedule.by_subject)
+    view = outlook(task, evidence, course, logits)
     scorer = _scorer(evidence, opinion * (view.scale * sharpness), view.scale * cut(opinion.scores))
     probabilities = softmax(view.scale * logits, axis=1)[evidence.twin]
     ratio = task.known_shares
@@ -114,7 +114,7 @@ def estimate_shares(task: Task) -> np.ndarray:
     if shortage(task):
         return task.source_shares
     evidence = gather_evidence(task := replace(task, tokenizer=None))
-    _, start, estimator = plan(task, evidence)
-    scores, shares = hold_back(task, evidence, trust_in(task, evidence), start, estimator.first)
-    logits = cut_to_shares(scores, shares, task.schedule.label_sharpness)
+    course, start, estimator = plan(task, evidence)
+    scores, shares = hold_back(task, evidence, course, start, estimator.first)
+    logits = cut_to_shares(scores, shares, course.label_sharpness)
     return softmax(logits, axis=1)[evidence.twin].mean(axis=0)

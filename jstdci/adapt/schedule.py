@@ -26,6 +26,7 @@ class Course:
     source_mass: float  # what a labelled document counts for beside a guessed one
     pairs: bool  # whether the student sees pairs of words, as well as words
     recounts: int  # after how many of the rounds the class shares are estimated again
+    label_sharpness: float  # under which the final labels are cut to the class shares
 
 # %% ../../nbs/adapt/02_schedule.ipynb #89c4c74d
 @dataclass(frozen=True)
@@ -34,12 +35,20 @@ class Schedule:
 
     teacher: Ridge = Ridge(penalty=2, focus=1)  # learns from true labels
     student: Ridge = Ridge(penalty=3, focus=2)  # learns from guesses, so more cautiously
-    anchored: Course = Course((0.3,) * 4, 1.2, source_mass=0.3, pairs=True, recounts=1)
-    by_subject: Course = Course((0.4, 0.3, 0.2, 0.1, 0.05, 0.05, 0.05), 0, 0, False, 7)
+    anchored: Course = Course(
+        (0.3,) * 4, 1.2, source_mass=0.3, pairs=True, recounts=1, label_sharpness=3.5
+    )
+    by_subject: Course = Course(
+        (0.4, 0.3, 0.2, 0.1, 0.05, 0.05, 0.05),
+        0,
+        source_mass=0,
+        pairs=False,
+        recounts=7,
+        label_sharpness=6,
+    )
 
     # Scores have unit spread, and a sharpness turns them into logits.
     guess_sharpness: float = 8  # a quarter of a deviation past the boundary is 88% sure
-    label_sharpness: float = 3.5  # under which the final labels are cut to the class shares
 
     # What the held-out source must show before we act on it.
     opening_gain: float = 0.003  # in correlation, from stressing each document's first words

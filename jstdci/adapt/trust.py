@@ -22,6 +22,7 @@ from jstdci.adapt.probabilities import (
     scale_to_confidence,
     standard,
 )
+from .schedule import Course
 from .task import Task
 from ..text.terms import inverse_frequency, tfidf
 from ..text.tokens import Tokenizer
@@ -63,12 +64,12 @@ def plain_scores(task: Task, evidence: Evidence) -> np.ndarray:
 
 
 def hold_back(
-    task: Task, evidence: Evidence, trust: float, scores: np.ndarray, shares: np.ndarray
+    task: Task, evidence: Evidence, course: Course, scores: np.ndarray, shares: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Scores and class shares, moved towards the source-only model's as far as trust is lacking."""
-    if trust == 1:
+    if (trust := trust_in(task, evidence)) == 1:
         return scores, shares
-    plain, sharpness = plain_scores(task, evidence), task.schedule.label_sharpness
+    plain, sharpness = plain_scores(task, evidence), course.label_sharpness
     weight = task.schedule.plain_weight * (1 - trust) / reach(evidence)
     scores = standard(scores + weight * standard(plain))
     sizes = np.bincount(per_class(plain).argmax(axis=1), minlength=task.n_classes) + 0.5
@@ -98,14 +99,12 @@ class Outlook:
     margin: float  # how far the accuracy may be from the mean confidence
 
 
-def outlook(
-    task: Task, evidence: Evidence, trust: float, logits: np.ndarray, by_subject: bool
-) -> Outlook:
+def outlook(task: Task, evidence: Evidence, course: Course, logits: np.ndarray) -> Outlook:
     """How sure to be of the target's `logits`, which were cut at the labels' sharpness."""
     rows = np.random.default_rng(task.seed).permutation(len(task.labels))[:5000]
-    labels, sharpness, chance = task.labels[rows], task.schedule.label_sharpness, 1 / task.n_classes
+    labels, sharpness, chance = task.labels[rows], course.label_sharpness, 1 / task.n_classes
     source = cut_to_shares(evidence.held_out[rows], task.source_shares, sharpness)
-    new = 1 - evidence.familiarity
+    new, trust = 1 - evidence.familiarity, trust_in(task, evidence)
     scale = ((sharpness * fit_scale(source, labels)) ** -2 + new * NOISE) ** -0.5 / sharpness
 
     right = source.argmax(axis=1) == labels
@@ -117,7 +116,7 @@ def outlook(
     )
     sure, kept = confidence(scale * logits), np.interp(trust, list(KEPT), list(KEPT.values()))
     sure -= doubt * max(sure - chance - kept * (even - chance), 0)
-    if not by_subject and not evidence.portable:
+    if course is not task.schedule.by_subject and not evidence.portable:
         carried = carried_accuracy(evidence.held_out, task.labels, evidence.opinion.scores)
         loss = new * max(sure - max(carried, chance), 0) / 2
         sure, doubt = sure - loss, max(doubt, min(5 * loss, 1))
