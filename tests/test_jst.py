@@ -134,11 +134,11 @@ def hearing_ctrl_c():
 def test_ctrl_c_stops_a_fit_within_a_pause(settings, monkeypatch):
     run_round, pressed, last_sweeps = shards.run_round, threading.Lock(), []
 
-    def interrupting(shard, change, prior, sweeps):
+    def interrupting(shard, table, prior, sweeps):
         last_sweeps.append(sweeps.stop)
         if sweeps.stop > 25 and pressed.acquire(blocking=False):
             _thread.interrupt_main()
-        return run_round(shard, change, prior, sweeps)
+        return run_round(shard, table, prior, sweeps)
 
     monkeypatch.setattr(shards, "run_round", interrupting)
     model = small(n_iter=200, n_jobs=2, **settings)

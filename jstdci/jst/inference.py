@@ -101,7 +101,7 @@ def completion_score(
     if not second.any():
         raise InputError("No document holds two words that the model knows: nothing to score.")
     seen, unseen = (
-        sparse.csr_array((np.ones(half.sum()), (rows[half], docs.ids[half])), shape)
+        sparse.coo_array((np.ones(half.sum()), (rows[half], docs.ids[half])), shape).tocsr()
         for half in (~second, second)
     )
     p_dk = proportions(infer(seen, phi, prior, n_jobs), prior).reshape(-1, len(phi))

@@ -7,6 +7,7 @@ __all__ = ['LABELS', 'SIGNS', 'MASKS', 'lexicon_mask', 'Prior', 'make_prior']
 
 # %% ../../nbs/jst/01_prior.ipynb #cb7d284b
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -35,26 +36,35 @@ class Prior:
     gamma: np.ndarray  # over groups
     reverse: bool = False  # whether a group is a topic rather than a label
 
-    @property
+    @cached_property
     def label(self) -> np.ndarray:
         """The label of each cell."""
         return np.indices(self.alpha.shape)[0].ravel()
 
-    @property
+    @cached_property
     def group(self) -> np.ndarray:
         """The group of each cell."""
         return np.indices(self.alpha.shape)[int(self.reverse)].ravel()
 
-    @property
+    @cached_property
     def alpha_sum(self) -> np.ndarray:
         """A, for each group."""
         return np.bincount(self.group, self.alpha.ravel())
 
-    @property
+    @cached_property
     def beta_sum(self) -> np.ndarray:
         """B, for each cell. A label closed to every word stays empty: any B > 0 serves for it."""
         total = self.beta.sum(axis=0)
         return np.where(total > 0, total, 1.0)[self.label]
+
+    @cached_property
+    def distinct_betas(self) -> tuple[np.ndarray, np.ndarray]:
+        """The few distinct rows of β, and which of them each word has."""
+        values = np.unique(self.beta)
+        digits = np.searchsorted(values, self.beta.T)
+        codes = np.ravel_multi_index(tuple(digits), [len(values)] * len(digits))
+        _, examples, kind = np.unique(codes, return_index=True, return_inverse=True)
+        return self.beta[examples], kind.astype(np.min_scalar_type(len(examples)))
 
 # %% ../../nbs/jst/01_prior.ipynb #81630db4
 def make_prior(
