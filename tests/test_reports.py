@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import sync_playwright
 from sklearn.feature_extraction.text import CountVectorizer
 
-from jstdci import JST, CrossDomainClassifier
+from jstdci import JST, CrossDomainClassifier, Themes
 from jstdci.tables.example import load_example
 from jstdci.themes.explore import explore, review_model
 from jstdci.views.reports import adaptation_report, topics_report
@@ -110,6 +110,43 @@ def test_the_least_certain_documents_are_whole():
     page = BeautifulSoup(adaptation_report(clf, texts).html, "html.parser")
     least = page.find("h2", string="The least certain").find_next("blockquote")
     assert least.text == texts[clf.transduction_proba_.max(axis=1).argmin()]
+
+
+def test_the_topics_report_shows_markup_as_text_and_suits_a_phone(tab):
+    texts = [f'<img src=x class="leak">{text}' for text in KITCHEN.text]
+    groups = pd.DataFrame({NAME: KITCHEN.label.map(LABELS), "many": KITCHEN.index % 30})
+    groups["many"] = LONG + groups["many"].astype(str)
+    dates = np.resize(pd.date_range("2024-01-01", periods=90).astype(str), len(texts))
+    model = Themes(12, seeds={MARKUP: ["lid"], LONG: ["nowhere"]}, random_state=0).fit(texts)
+    page = shown(topics_report(model.summarise(texts, None, groups, dates, "day"), name=NAME), tab)
+    assert page.title.text == f"Report on {NAME}" and LONG in page.select_one(".warnings").text
+    assert page.select("script, .leak, b, i, u, link, iframe, [src], [href]") == []
+    assert {MARKUP, *LABELS.values()} <= {name.text for name in page.select(".row .name")}
+    assert any("<img" in quote.text for quote in page.select("blockquote"))
+    assert_suits_a_phone(tab)
+
+
+def test_a_theme_or_a_group_opens_to_its_own_passages(tab):
+    model = Themes(3, random_state=0).fit(KITCHEN.text)
+    passages, dates = (
+        model.passages(KITCHEN.text),
+        np.resize(["2024-01-05", "2024-02-05"], len(KITCHEN)),
+    )
+    shown(topics_report(model.summarise(KITCHEN.text, by=KITCHEN.label, dates=dates)), tab)
+    owners = {"theme": passages.theme, "group": KITCHEN.label[passages.document].to_numpy()}
+    for kind, owner in owners.items():
+        fold = tab.locator(f"details.{kind}").first
+        quotes, name = fold.locator("blockquote .words"), fold.locator(".name").first.inner_text()
+        assert not quotes.first.is_visible()
+        fold.locator("summary").click()
+        assert quotes.first.is_visible()
+        assert set(quotes.all_inner_texts()) <= set(passages.passage[owner == name])
+        fold.locator("summary").press("Enter")
+        assert not quotes.first.is_visible()
+    assert name == "negative" and "“negative” is the worst" in tab.inner_text("body")
+    tab.emulate_media(media="print")  # paper has quotations and a trend's figures, unasked
+    assert tab.locator(".card blockquote").first.is_visible()
+    assert "2024-02: " in tab.locator(".card").first.inner_text()
 
 
 @pytest.mark.parametrize(

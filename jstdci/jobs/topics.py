@@ -19,12 +19,7 @@ import pandas as pd
 
 from ..core.checks import InputError, log
 from ..core.runtime import progress
-from jstdci.jobs.labelling import (
-    check_format,
-    check_paths,
-    cluster_at,
-    write_answers,
-)
+from .labelling import check_format, check_paths, cluster_at, write_answers
 from .predicting import remembered_text
 from ..models.loading import load
 from ..tables.columns import documents_in, find_column, names_to_remember, text_columns

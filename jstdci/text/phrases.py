@@ -63,6 +63,13 @@ def phrase_runs(docs: Documents, phrases: Mapping[tuple[str, ...], str]) -> Iter
     prefixes = tuple(slot[:-1] for slot in opening if slot[-1] == "*")
     openers = {word for word in docs.words if word.startswith(prefixes)} if prefixes else set()
     at = np.flatnonzero(tokens_where(docs, openers.union(opening).__contains__))
+    if all(len(slots) > 1 and "*" not in slots[0] + slots[1] for slots in phrases):
+        # "I" opens a phrase and is everywhere, so first look at each distinct pair of words, once.
+        size, heads = len(docs.words), {slots[:2] for slots in phrases}
+        codes = docs.ids[at].astype(np.int64) * size + docs.ids.take(at + 1, mode="clip")
+        pairs, places = np.unique(codes, return_inverse=True)
+        known = [(docs.words[p // size], docs.words[p % size]) in heads for p in pairs.tolist()]
+        at = at[np.array(known, bool)[places]]
     for start, end in zip(at.tolist(), _ends(docs, at).tolist(), strict=True):
         first = docs.words[docs.ids[start]]
         for slot in slots_of(first) if prefixes else [first]:

@@ -6,6 +6,7 @@
 __all__ = ['FIT_CHARACTERS', 'BLOCK', 'MAX_THEMES', 'VERDICT', 'sample_rows', 'as_topics', 'Themes']
 
 # %% ../../nbs/themes/11_estimator.ipynb #fdaadfc2
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
@@ -34,6 +35,7 @@ from jstdci.themes.opinions import (
     feedback_lexicon,
     judge,
     learn_opinions,
+    plainness,
     rated,
 )
 from .passages import Passages, raw_texts
@@ -52,7 +54,7 @@ from jstdci.themes.subjects import (
 from .vectors import by_document, term_vectors, term_weights
 
 # %% ../../nbs/themes/11_estimator.ipynb #ca03798f
-FIT_CHARACTERS, BLOCK, MAX_THEMES = 10_000_000, 5000, 200
+FIT_CHARACTERS, BLOCK, MAX_THEMES = 5_000_000, 5000, 200
 
 
 def sample_rows(texts: list[str], rng: np.random.Generator) -> np.ndarray:
@@ -92,7 +94,7 @@ class Themes(JST):
         Themes to find, the seeded ones included. What fits none is "other".
     seeds : path or mapping, optional
         Themes of your own, such as ``{"noise": ["loud", "quiet"]}``. By default, customer service,
-        price and delivery, where English text speaks of them; ``{}`` is none.
+        price, delivery and durability, where English text speaks of them; ``{}`` is none.
     complaints_only : bool, default=False
         Find the themes among the negative passages alone, and report no praise.
     language : str, optional
@@ -179,19 +181,24 @@ class Themes(JST):
             presence(passages, self.vocabulary_),
             after_article(passages, self.vocabulary_, language),
         )
-        weights = term_weights(held, passages.runs, nouns, np.abs(self.valence_) > 1.4)
+        strength = np.abs(
+            np.where(self.valence_, self.valence_, self.opinions_.of(self.vocabulary_.terms))
+        )
+        weights = term_weights(held, passages.runs, nouns, strength > 1.4)
         vectors = term_vectors(held, passages.runs)
         if encoder is not None:
             vectors = with_meanings(vectors, held, passages, weights, encoder, self.n_jobs)
         self.vectors_ = vectors * weights[:, None]
         if seeds is None:
-            seeds = dict(list(common_seeds(passages, self.reader_).items())[: self.n_topics // 3])
+            seeds = common_seeds(passages, self.reader_, self.n_topics)
         self.mask_ = seeds
 
         vectors, seeded = held @ self.vectors_, seed_matches(passages, self.reader_, seeds)
         chosen = (sides == 0) | (not (self.complaints_only and (sides == 0).any()))
         n_themes, gain = max(self.n_topics, len(seeds)), COMMON_GAIN if self.seeds is None else GAIN
-        self.centres_ = fit_centres(vectors[chosen], seeded[chosen], n_themes, rng, gain)
+        self.centres_ = fit_centres(
+            vectors[chosen], seeded[chosen], n_themes, rng, gain, passages.runs[chosen]
+        )
         centres = self.centres_.assign(vectors, seeded)[0]
         self._name(passages, held, np.where(chosen, centres, -1), weights)
         self.topics_ = as_topics(
@@ -290,8 +297,9 @@ class Themes(JST):
             np.array(self.vocabulary_.words, object),
             " " * (self.reader_.rules.language not in ("ja", "zh", "th")),
         )
-        counts = theme_counts(held, centres, len(self.centres_.directions))
+        counts = theme_counts(held, centres, len(set(self.centres_.themes)))
         weights = np.where(self.valence_ < 0, weights.max(initial=0), weights)
+        weights = weights * np.where(np.abs(self.valence_) > 2, 0.1, 1)
         found = theme_names(passages, self.vocabulary_, centres, counts, weights, space)
         names = [*self.mask_, *(name or OTHER for name in found[len(self.mask_) :])]
         documents = by_document(passages.runs) @ held
@@ -330,7 +338,17 @@ class Themes(JST):
             "sentiment": SENTIMENTS[parts.argmax(axis=1)],
             "confidence": parts.max(axis=1).round(4),
         }
-        return documents, pd.DataFrame(columns | {"fit": np.maximum(fit, 0)})
+        fit = np.sqrt(fit) * self._telling(held, themes) * plainness(passages, scores)
+        return documents, pd.DataFrame(columns | {"fit": fit})
+
+    def _telling(self, held: sparse.csr_array, themes: np.ndarray) -> np.ndarray:
+        """More for a passage that holds its theme's own words, and most for those of its name."""
+        shown = [
+            np.isin(self.vocabulary_.words, words)
+            + 2.0 * np.isin(self.vocabulary_.words, re.split(r",? ", name))
+            for name, words in self.themes_.items()
+        ]
+        return 0.3 + np.minimum(held @ np.transpose(shown), 3)[np.arange(len(themes)), themes]
 
     def _blocks(
         self, X: Any, ratings: Iterable[Any] | None = None

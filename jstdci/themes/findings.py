@@ -6,6 +6,7 @@
 __all__ = ['QUOTES', 'GROUPS', 'commonest', 'Tally', 'keys_of', 'Findings', 'headline', 'how_much', 'how_changing']
 
 # %% ../../nbs/themes/09_findings.ipynb #9a43f301
+import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -25,6 +26,9 @@ from .trends import FALSE_ALARMS, change_test, changes, share_of
 
 # %% ../../nbs/themes/09_findings.ipynb #0625145c
 QUOTES, GROUPS = 25, 20  # for each side of a theme, or for a group; and groups shown for a column
+
+
+_SENTENCE = re.compile(r"[^a-z][^<&/]*[^\w?:;,]")
 
 
 def commonest(column: pd.Series) -> pd.Index:
@@ -73,7 +77,10 @@ class Tally:
 
         length = passages["passage"].map(len).astype(float)
         merit = (passages["fit"] + 0.01) * passages["confidence"] ** 2 * (1 + agrees)
-        candidates = passages.assign(merit=merit * np.minimum(length / 40, 1) / (length + 40))
+        merit *= [
+            2 if _SENTENCE.fullmatch(p) and not p.isupper() else 1 for p in passages["passage"]
+        ]
+        candidates = passages.assign(merit=merit * np.minimum(length / 50, 1) / (length + 60))
         self.best = _quotable(pd.concat([self.best, candidates]), self.keys)
 
     def tables(self) -> tuple[pd.Series, pd.DataFrame, pd.DataFrame]:
@@ -174,6 +181,13 @@ class Findings:
         table = self.groups(column).loc[commonest(self.keys[column])]
         return table.sort_values(["value", "documents"], ascending=False, kind="stable")
 
+    def leading(self, column: str) -> dict[Any, str]:
+        """The theme that each group of a key complains of most, or else mentions most."""
+        measure, table = "negative" if self.evidence else "documents", self.by(column)
+        named = table[(table["theme"] != OTHER) & (table[measure] > 0)]
+        best = named.sort_values(measure, kind="stable")
+        return dict(zip(best.iloc[:, 0], best["theme"], strict=True))
+
     def worst(self, column: str) -> str:
         """A sentence that names the most negative group of a key, or "" if there is none."""
         table = self.groups(column).drop(index=MISSING_GROUP, errors="ignore")
@@ -247,7 +261,10 @@ def headline(found: Findings) -> str:
     if named.empty:
         return "No theme stands out"
     verb = "complain" if found.evidence and named["negative"].iloc[0] else "talk"
-    return f"People {verb} most about “{named.index[0]}”"
+    about = f"People {verb} most about “{named.index[0]}”"
+    first, second, *_ = [*named["negative" if verb == "complain" else "documents"], 0]
+    close = second >= 10 and first - second < np.sqrt(first + second)  # within a standard error
+    return f"{about} and “{named.index[1]}”" if close else about
 
 
 def how_much(found: Findings) -> str:
@@ -297,7 +314,9 @@ def _lines(found: Findings) -> Iterator[str]:
             n_groups > len(table)
         )
         yield from ["", f"By {one_line(column)}{some}. {found.worst(column)}".strip()]
+        leading = found.leading(column)
         names = [one_line(str(name))[:40] for name in table.index]
         for name, row in zip(names, table.itertuples(), strict=True):
+            top = f"; most of all “{leading[row.Index]}”" if row.Index in leading else ""
             share = f", {row.value:4.0%} negative" * bool(found.evidence)
-            yield f"  {name:{max(map(len, names))}} {row.documents:7,} documents{share}"
+            yield f"  {name:{max(map(len, names))}} {row.documents:7,} documents{share}{top}"

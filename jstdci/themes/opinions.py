@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MODERATE', 'BLAME', 'NOT_PRAISE', 'NOT_BLAME', 'BARE_NEGATOR', 'RIDGE', 'RATED', 'SENTIMENTS', 'NEUTRAL', 'CONCEDED',
            'NUDGE', 'feedback_lexicon', 'lexicon_scores', 'stem_counts', 'Opinions', 'learn_opinions', 'probabilities',
-           'judge', 'rated', 'class_sentiments']
+           'judge', 'plainness', 'rated', 'class_sentiments']
 
 # %% ../../nbs/themes/02_opinions.ipynb #e5adc1ea
 from collections.abc import Iterable
@@ -93,6 +93,10 @@ class Opinions:
         learned = stem_counts(passages, self.stems) @ self.weights
         return lexicon_scores(passages, self.bare_negator) + learned
 
+    def of(self, stems: list[str]) -> np.ndarray:
+        """The weight of each of some stems, or 0."""
+        return pd.Series(self.weights, self.stems).reindex(stems, fill_value=0.0).to_numpy()
+
 
 def learn_opinions(passages: Passages, lean: np.ndarray) -> Opinions:
     """Fit the regression. `lean` is each document's, from -1 to 1, or NaN where it is not known."""
@@ -130,6 +134,14 @@ def judge(
     documents = probabilities(np.bincount(passages.rows, counted, len(given)).astype(float))
     nudges = NUDGE * np.nan_to_num(given[:, 2] - given[:, 0])[passages.rows]
     return np.where(np.isnan(given), documents, given), probabilities(scores + nudges)
+
+# %% ../../nbs/themes/02_opinions.ipynb #88e19831
+def plainness(passages: Passages, scores: np.ndarray) -> np.ndarray:
+    """From 0 to 1, how well each passage's words of opinion bear out its score."""
+    ids, side = passages.words.ids, np.sign(scores)[passages.words.rows]
+    signed = side * np.where(passages.negated, -1, 1) * passages.valence[ids]
+    against = passages.total(np.maximum(-signed, 0) + passages.negator[ids] * (side > 0))
+    return (1 + np.minimum(passages.total(np.maximum(signed, 0)), 3)) / 4 / (1 + 2 * against)
 
 # %% ../../nbs/themes/02_opinions.ipynb #b62d8d2d
 _SIGNS = {"negative": -1, "neg": -1, "neutral": 0, "positive": 1, "pos": 1}

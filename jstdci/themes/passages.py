@@ -28,10 +28,11 @@ from ..text.tokens import Tokenizer, as_documents
 END, CONTRAST, PAUSE = 1, 2, 3
 LONGEST = 300  # characters without a joint
 _END = (
-    r"""[.!?…।؟][.!?…"')\]”]{0,9}[ \t]++(?=[ -/:-~]{0,3}[a-z]{2}|[^\n]{4})|[。！？]++|[\n\r]++"""
-    r"|</?(?:br|p|li|div)\b[^<>]{0,99}>"
+    r"(?<!\b[MD]r)(?<!\bMrs)(?<!\bvs)(?<!\b[ei]\.[ge])(?<!\bz\.B)"
+    r"""[.!?…।؟][.!?…"')\]”]{0,9}[ \t]++(?=[ -/:-~]{0,3}[a-zA-Z]{2}|[^\n]{4})|[。！？]++|[\n\r]++"""
+    r"|</?(?i:br|p|li|div)\b[^<>]{0,99}>"
 )
-_PAUSE = r"[,،] ++| [-–—]++ |[—、，；]|(?<!&amp)(?<!&quot)(?<!&gt)(?<!&lt); ++| (?=and )"
+_PAUSE = r"[,،] ++| [-–—]++ |[—、，；]|(?<!&amp)(?<!&quot)(?<!&gt)(?<!&lt); ++| (?=(?i:and) )"
 _MARKUP = r"<(style|script)\b[^<]*+</\1>|<[a-z!][^<>]{0,2000}+>"
 _IDIOMS = ("nothing but", "anything but", "help but", "but also", "last but not")
 _STRETCH = re.compile(rf".{{1,{LONGEST}}}(?:\s|$)|.{{{LONGEST}}}", re.DOTALL)
@@ -42,7 +43,9 @@ class Cutter:
 
     def __init__(self, contrasts: Iterable[str], phrases: Iterable[str] = ()) -> None:
         turn = "|".join(map(re.escape, contrasts)) or "(?!)"
-        self.joint = re.compile(rf"({_END})|([,;]? (?=(?:{turn})\b))|({_PAUSE})", re.IGNORECASE)
+        joints = rf"({_END})|([,;]? (?=(?i:{turn})\b))|({_PAUSE})"
+        likely = rf"(?=[^\w ]| (?i:[-–—]|and |{turn}))"  # rejects most places at once
+        self.joint = re.compile(f"{likely}(?:{joints})")
         self.whole = [
             phrase.lower() for phrase in (*_IDIOMS, *phrases) if self.joint.search(phrase)
         ]
@@ -80,6 +83,7 @@ def conceded(kinds: np.ndarray) -> np.ndarray:
     return np.append(kinds[firm], END)[np.cumsum(firm)] == CONTRAST
 
 # %% ../../nbs/themes/01_passages.ipynb #80ac7a0f
+_INFLECTIONS = ("s", "ed", "ing", "ly")
 _HANDLE = re.compile(r"[\w.+-]{0,64}@\w[\w.]*")
 _INVISIBLE = regex.compile(r"[\s\p{Cc}\p{Cs}\p{Bidi_Control}\ufffe\uffff]+")
 _LINE_TAG = re.compile(r"</?(?:br|p|li|div)\b[^<>]*>$", re.IGNORECASE)
@@ -87,7 +91,8 @@ _LINE_TAG = re.compile(r"</?(?:br|p|li|div)\b[^<>]*>$", re.IGNORECASE)
 
 def one_line(text: str) -> str:
     """`text` with each run of white space or control characters as one space."""
-    return (text if text.isprintable() and "  " not in text else _INVISIBLE.sub(" ", text)).strip()
+    text = " ".join(text.split())
+    return text if text.isprintable() else _INVISIBLE.sub(" ", text).strip()
 
 
 @dataclass(frozen=True)
@@ -144,8 +149,17 @@ class Reader:
     def valence_of(self, words: Sequence[str]) -> np.ndarray:
         """Each word's valence, or 0."""
         exact, by_stem = self._valences
-        pairs = zip(words, self.stemmer.normalize(words), strict=True)
-        return np.array([exact.get(word, by_stem.get(stem or "", 0.0)) for word, stem in pairs])
+
+        def valence(word: str, stem: str) -> float:
+            if word in exact:
+                return exact[word]
+            if self.rules.language != "en" or stem.endswith("*"):
+                return by_stem.get(stem, 0.0)
+            bases = (stem, f"{stem}e", f"{stem[:-1]}y") if word.endswith(_INFLECTIONS) else ()
+            return next((exact[base] for base in bases if base in exact), 0.0)
+
+        stems = (stem or "" for stem in self.stemmer.normalize(words))
+        return np.array(list(map(valence, words, stems)), float)
 
     def opinion_spans(self, text: str) -> list[tuple[int, int, float]]:
         """Where each word of opinion starts and stops in one text, and its valence there."""
@@ -191,6 +205,9 @@ def _joined(fragments: Passages, kinds: np.ndarray) -> Passages:
     spoken = np.array([bool(stem) for stem in fragments.stems], bool)
     has_opinion = fragments.total((opinion | fragments.negator)[words.ids]) > 0
     complete = has_opinion & (fragments.total(subject[words.ids]) > 0)
+    for at in np.flatnonzero(has_opinion[:-1] & has_opinion[1:] & (kinds[1:] == PAUSE)).tolist():
+        if fragments.texts[at].rstrip().endswith(("-", "–", "—")):
+            kinds[at + 1] = END
     first = openings(kinds, complete, np.array(list(map(len, fragments.texts))))
     kept = np.add.reduceat(fragments.total(spoken[words.ids]), first) > 0
     edges = np.append(first, len(kinds))
@@ -207,7 +224,7 @@ def _joined(fragments: Passages, kinds: np.ndarray) -> Passages:
 
 
 def _trimmed(text: str) -> str:
-    return one_line(_LINE_TAG.sub("", text) if text.endswith(">") else text).rstrip(" ,")
+    return one_line(_LINE_TAG.sub("", text) if text.endswith(">") else text).rstrip(" ,–—")
 
 # %% ../../nbs/themes/01_passages.ipynb #4d603aff
 def raw_texts(texts: Any) -> list[str]:

@@ -8,7 +8,7 @@ __all__ = ['MAX_TERMS', 'OTHER', 'Seeds', 'COMMON_THEMES', 'COMMON_SHARE', 'COMM
 
 # %% ../../nbs/themes/03_subjects.ipynb #4b0043af
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
@@ -26,6 +26,7 @@ from ..text.clauses import tokens_where
 from ..text.languages import stop_words_of, tokenizer_for
 from ..text.lexicons import Lexicon
 from ..text.phrases import phrase_runs
+from ..text.rules import Everyday
 from ..text.tokens import as_documents
 from .passages import Passages, Reader, one_line
 
@@ -33,7 +34,19 @@ from .passages import Passages, Reader, one_line
 _SUBJECTS = "call bill system fire front top bottom side thin thick empty full interest detail show"
 _FILLERS = """really like thing things lot lots way got getting going make makes said say know think
     actually pretty quite bit guys pls plz ur yes yeah oh ok okay hey hi lol gonna let right sure
-    little couple entire different finally"""
+    little couple entire different finally product products item items buy buying bought purchase
+    purchased purchasing recommend recommended review reviews reviewer reviewers star stars time
+    times day days week weeks month months year years ago today tomorrow yesterday old new
+    problem problems issue issues"""
+_FOREIGN_FILLERS = {  # the same kinds of word, as a language model listed them
+    "de": """produkt artikel kaufen gekauft kauf empfehlen empfehlenswert fazit stern sterne
+        rezension wirklich einfach eigentlich absolut total echt leider schade letzten nächsten
+        paar wochen""",
+    "es": "producto artículo comprar compré compra recomiendo estrella estrellas meses días años",
+    "fr": "produit article acheter acheté achat recommande étoile étoiles vraiment mois jours ans",
+    "ja": """商品 買う 購入 勧める 星 評価 レビュー 思う 言う 感じ 感じる 非常 本当 正直
+        年 月 日 前 方 人 的 性 化 者 第 一 二 三 十 度 点 大 中""",
+}
 
 
 def reader_for(texts: list[str], language: str, lexicon: Lexicon) -> Reader:
@@ -41,13 +54,16 @@ def reader_for(texts: list[str], language: str, lexicon: Lexicon) -> Reader:
     stop_words = stop_words_of(language)
     if language == "en":
         stop_words = stop_words.difference(_SUBJECTS.split()).union(_FILLERS.split())
+    stop_words |= set(map(Everyday(language).fold, _FOREIGN_FILLERS.get(language, "").split()))
     plain = {"mark_negation": False, "punctuation": False, "keep_negators": False}
     tokenizer = tokenizer_for(language, (), stop_words=stop_words, letters_only=True, **plain)
     return Reader(tokenizer.fitted(as_documents(texts), lexicon), lexicon)
 
 # %% ../../nbs/themes/03_subjects.ipynb #74663d76
 MAX_TERMS = 6000
-_NAME = re.compile(r"[^\W\d_]{2}|[\u3400-\u9fff]")  # two letters, or one Chinese character
+_NAME = re.compile(
+    r"[^\W\d_\u3040-\u309f]{2}|[\u3400-\u9fff]"
+)  # two letters, or one Chinese character
 _ARTICLES = {
     "en": "the a an my our their your his her its this",
     "de": "der die das dem den des ein eine einen einem einer mein meine dieser diese dieses",
@@ -158,20 +174,21 @@ def seed_matches(passages: Passages, reader: Reader, seeds: Seeds) -> np.ndarray
 COMMON_THEMES = {
     "customer service": "customer service, customer support, customer care, customer relations, "
     "tech support, technical support, help desk, helpline, call center, call centre, on hold, "
-    "hold time, hung up, call back, phone line, reply, no response, no answer, rep, speak to",
+    "hold time, hung up, call back, phone line, reply, no response, no answer, rep, speak to, "
+    "agent, staff, employee, rude",
     "price": "price, pricey, overpriced, expensive, inexpensive, affordable, value for money, cost",
     "delivery": "delivery, shipping, shipment, courier, parcel, packaging",
+    "durability": "broke, broken, stopped working, quit working, no longer works, defective, "
+    "faulty, malfunction, fell apart, falls apart, cracked, wore out, durable",
 }
-COMMON_SHARE, COMMON_GAIN = 0.03, 1.5
+COMMON_SHARE, COMMON_GAIN = 0.005, 1.0
 
 
-def common_seeds(passages: Passages, reader: Reader) -> Seeds:
-    """Those of the common themes that a corpus speaks of."""
-    seeds, runs = load_seeds(COMMON_THEMES), passages.runs
-    matches = seed_matches(passages, reader, seeds).T
-    least = max(COMMON_SHARE * (runs.max(initial=0) + 1), 3)
-    return {
-        name: seeds[name]
-        for name, held in zip(seeds, matches, strict=True)
-        if len(set(runs[held])) >= least
-    }
+def common_seeds(passages: Passages, reader: Reader, n_themes: int) -> Seeds:
+    """Those of the common themes that a corpus speaks of most, leaving room for others."""
+    seeds = load_seeds(COMMON_THEMES)
+    sizes = Counter(
+        dict(zip(seeds, seed_matches(passages, reader, seeds).sum(axis=0), strict=True))
+    )
+    least = max(COMMON_SHARE * len(passages.rows), 5)
+    return {name: seeds[name] for name, n in sizes.most_common(2 * n_themes // 5) if n >= least}
