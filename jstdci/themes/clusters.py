@@ -105,7 +105,8 @@ def find_centres(
     ]
     tried = [climb(trial, centres, seeded[rows], gain) for centres in starts]
     best = max(tried, key=lambda result: result[0])[1]
-    return climb(vectors, best, seeded, gain)[1]
+    centres = climb(vectors, best, seeded, gain)[1]
+    return centres[centres.any(axis=1) | (np.arange(len(centres)) < len(given))]  # less the empty
 
 # %% ../../nbs/themes/05_clusters.ipynb #3bce8772
 UNFITTING, STRAIGHT, TWIN = 0.3, 0.9, 0.35
