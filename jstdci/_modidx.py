@@ -1776,6 +1776,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                      'jstdci.text.phrases.disjoint': ('text/phrases.html#disjoint', 'jstdci/text/phrases.py'),
                                      'jstdci.text.phrases.idiom_runs': ('text/phrases.html#idiom_runs', 'jstdci/text/phrases.py'),
                                      'jstdci.text.phrases.phrase_runs': ('text/phrases.html#phrase_runs', 'jstdci/text/phrases.py'),
+                                     'jstdci.text.phrases.prefixes_of': ('text/phrases.html#prefixes_of', 'jstdci/text/phrases.py'),
                                      'jstdci.text.phrases.replace_runs': ('text/phrases.html#replace_runs', 'jstdci/text/phrases.py'),
                                      'jstdci.text.phrases.slots_of': ('text/phrases.html#slots_of', 'jstdci/text/phrases.py')},
             'jstdci.text.pretrained': { 'jstdci.text.pretrained._first_line': ( 'text/pretrained.html#_first_line',

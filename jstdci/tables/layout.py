@@ -155,6 +155,8 @@ SAMPLE_ROWS = 1000
 
 def table_likeness(lines: Sequence[str], separator: str) -> tuple[int, float]:
     """Familiar names in the header, and the share of even rows; zeros if this is no table."""
+    if not any(separator[0] in line for line in lines):
+        return 0, 0.0
     rows = [row for _, row in split_rows(lines, separator) if extent(row)]
     start = find_start(rows)
     table = rows[start:]

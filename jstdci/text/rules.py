@@ -25,7 +25,15 @@ from jstdci.text.clauses import (
 )
 from .documents import Documents, from_tokens
 from .markup import origins, visible
-from .phrases import Run, disjoint, idiom_runs, phrase_runs, replace_runs, slots_of
+from jstdci.text.phrases import (
+    Run,
+    disjoint,
+    idiom_runs,
+    phrase_runs,
+    prefixes_of,
+    replace_runs,
+    slots_of,
+)
 from .segmenters import segmenter
 from jstdci.text.spelling import (
     DOUBLED,
@@ -175,7 +183,7 @@ class Everyday(Plain):
 
     def listed(self, words: Sequence[str]) -> dict[str, str]:
         single, found = self._single, {name: name for name in self._phrases.values()}
-        prefixes = tuple(slot[:-1] for slot in single if slot[-1] == "*")
+        prefixes = prefixes_of(single)
         for word in words if prefixes else ():
             if word.startswith(prefixes) and word not in found:
                 slot = next((slot for slot in slots_of(word) if slot in single), word)
@@ -208,7 +216,7 @@ class Everyday(Plain):
         frequency = dict(zip(sample.words, np.bincount(sample.ids).tolist(), strict=True))
         bare = {entry.removeprefix(NEGATED) for entry in entries}
         read = {entry: slots for entry in bare if (slots := self._slots(entry))}
-        prefixes = tuple(word[:-1] for word, *rest in read.values() if word[-1] == "*" and not rest)
+        prefixes = prefixes_of(word for word, *rest in read.values() if not rest)
         special = [e for e, slots in read.items() if slots[1:] or slots[0].startswith(prefixes)]
         spellings = known_spellings(frequency, chain.from_iterable(read.values()))
         return replace(self, entries=tuple(sorted(special)), spellings=tuple(sorted(spellings)))

@@ -107,7 +107,7 @@ def _numbered(lists: Any) -> Documents:
 
 
 def _pieces(texts: Iterable[str]) -> Iterator[Documents]:
-    encoded = (text.encode("utf-8", "surrogatepass") for text in texts)
+    encoded = map(str.encode, texts, repeat("utf-8"), repeat("surrogatepass"))
     while block := list(islice(encoded, BLOCK_TEXTS)):
         yield _numbered(_split(pa.array(block, pa.large_binary())))
 
