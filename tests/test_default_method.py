@@ -18,6 +18,7 @@ def scores(problem):
     ("suite", "task", "least_gain"),
     [
         ("mds", "books → kitchen", 0.08),
+        ("mds", "electronics → books", 0.08),  # complaints are subjects in the source alone
         ("mds-skewed", "books → kitchen, mostly positive", 0.1),
         ("20news-skewed", "rec vs sci, mostly rec", 0.03),  # the larger class has two subjects
         ("other-lengths", "kitchen → movies", 0.02),  # a bias in each word adds up

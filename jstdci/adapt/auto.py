@@ -25,7 +25,7 @@ from .trust import hold_back, outlook, trust_in, verdict
 # %% ../../nbs/adapt/15_auto.ipynb #1f65aeb0
 def subjects_to_follow(task: Task, evidence: Evidence) -> np.ndarray | None:
     """The target's positions among its subjects, if it is new and its classes are subjects."""
-    if evidence.familiarity > 0.5 or trust_in(task, evidence) < 0.5:
+    if evidence.sentiment or evidence.familiarity > 0.5 or trust_in(task, evidence) < 0.5:
         return None
     counts, n_words = evidence.counts, evidence.terms.n_words
     words = counts.target[evidence.distinct, :n_words]

@@ -124,10 +124,17 @@ class Evidence:
         by_voice = 0 if self.sentiment else np.interp(loudness, LOUD, [0, 1])
         return float(max(np.interp(self.novelty, [0, NEW_DOMAIN], [1, 0]), by_voice))
 
-    @property
+    @cached_property
     def sentiment(self) -> bool:
-        """Do the classes have to do with praise and blame?"""
-        return any(witness.name == "lexicon" for witness in self.says)
+        """Do the classes differ in the balance of praise and blame, more than in their amount?"""
+        for basis in (witness.basis for witness in self.says if witness.name == "lexicon"):
+            praise, blame = np.hsplit(self.terms.source @ basis, 2)
+            balance, amount = (
+                np.hypot(quality(x, self.sides), quality(-x, self.sides))
+                for x in (praise - blame, praise + blame)
+            )
+            return bool(balance > amount)
+        return False
 
     @property
     def portable(self) -> bool:
