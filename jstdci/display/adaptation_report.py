@@ -164,14 +164,20 @@ def adaptation_report(
     check_is_fitted(clf)
     if not len(getattr(clf, "transduction_", ())):
         raise InputError("This model holds no labels for a target. Fit it with one, then report.")
-    rows = np.arange(len(clf.transduction_))
-    return report_on(clf, target, name, truth, census_of(clf, by), rows)
+    rows, labelled = np.arange(len(clf.transduction_)), clf.transduction_[:, None] == clf.classes_
+    return report_on(clf, target, name, truth, census_of(clf, by), rows, labelled.sum(axis=0))
 
 
 def report_on(
-    clf: CrossDomainClassifier, target: Any, name: str, truth: Any, census: Census, rows: np.ndarray
+    clf: CrossDomainClassifier,
+    target: Any,
+    name: str,
+    truth: Any,
+    census: Census,
+    rows: np.ndarray,
+    labelled: Any,
 ) -> Report:
-    """The page, given the census, and where the documents stand in their file."""
+    """The page, given the census, the documents' rows in their file, and its labels' counts."""
     docs = clf.form_.read(target, "CrossDomainClassifier")
     if len(docs) != len(clf.transduction_):
         raise InputError(
@@ -186,8 +192,7 @@ def report_on(
             "answered": np.isin(np.arange(len(docs)), clf._inquiry.rows),
         }
     )
-    overall, own = census.table(), table[~table["answered"]]
-    overall["labelled"] = table["label"].value_counts().reindex(clf.classes_, fill_value=0).array
+    overall, own = census.table().assign(labelled=labelled), table[~table["answered"]]
     shares = overall.nlargest(GROUPS, "share")
     ranked = own.assign(long=own["text"].str.len() > QUOTED, doubt=-own["confidence"])
     surest = ranked.sort_values(["long", "doubt"]).drop_duplicates("text")

@@ -101,7 +101,7 @@ def workbook_of(rows: list[list[Any]], choices: list[str]) -> Any:
     from openpyxl.worksheet.datavalidation import DataValidation
     from openpyxl.worksheet.properties import PageSetupProperties
 
-    book, wrapped = Workbook(), Alignment(wrap_text=True, vertical="top")
+    book, wrapped = Workbook(), Alignment("left", "top", wrap_text=True)
     sheet, menu = book.worksheets[0], book.create_sheet("classes")
     sheet.title, sheet.freeze_panes, menu.sheet_state = "answers", "A2", "hidden"
     for page, table in [(sheet, [list(COLUMNS), *rows]), (menu, [[c] for c in choices])]:
@@ -109,11 +109,13 @@ def workbook_of(rows: list[list[Any]], choices: list[str]) -> Any:
             for c, value in enumerate(row, 1):
                 is_text = isinstance(value, str)
                 cell = page.cell(r, c, FORBIDDEN.sub(" ", value) or None if is_text else value)
-                cell.alignment = wrapped if c <= 3 else Alignment("fill", "top")
-                cell.font = Font(name="Calibri", bold=r == 1, color="777777" if c > 3 else "000000")
+                cell.alignment = wrapped if c <= 3 else Alignment("left", "top")
+                cell.font = Font("Calibri", 11, bold=r == 1, color="777777" if c > 3 else "000000")
                 if is_text:  # and so never a formula
                     cell.data_type = "s"
-    for (cell,) in sheet.iter_rows(min_col=3, max_col=3):
+    for text, cell in sheet.iter_rows(min_col=2, max_col=3):
+        lines = sum(1 + len(line.encode()) // 85 for line in (text.value or " ").splitlines())
+        sheet.row_dimensions[cell.row].height = min(15 * lines + 6, 409)  # not all programs fit it
         cell.number_format, cell.fill = "@", PatternFill("solid", fgColor="FFF6DF")
     for letter, width in zip("ABCDE", COLUMNS.values(), strict=True):
         sheet.column_dimensions[letter].width = width
