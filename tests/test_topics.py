@@ -118,6 +118,7 @@ def test_german_is_not_judged_by_an_english_lexicon(run):
     printed = run("topics de.csv --topics 2 --save m")
     assert "looks like German" in printed.err and "sentiment not judged" in printed.out
     assert not {"ich", "ist", "das"} & set(load("m").vocabulary_.words)
+    assert "no sentiment" in run("topics de.csv --model m --rating-column stars", 2).err
     printed = run("topics de.csv --topics 2 --language de --rating-column stars")
     assert "complain most about “griff" in printed.out and "German" not in printed.err
 

@@ -46,7 +46,7 @@ def themes_for(settings: dict[str, Any], model: Path | None, sentiment: Path | N
         if isinstance(classifier := load(sentiment), Themes):
             raise InputError(f"{sentiment} holds themes; give it with --model.")
         class_sentiments(classifier.classes_)
-        themes.classifier, themes.evidence_ = classifier, "a model of sentiment"
+        themes.classifier = classifier
     return themes
 
 # %% ../../nbs/jobs/03_topics.ipynb #48d98949
@@ -188,6 +188,8 @@ def topics(
     lists = [settings.get(name) for name in ("lexicon", "seeds", "stop_words")]
     outputs.check([*inputs, *lists, model, sentiment_model])
     themes = themes_for(settings, model, sentiment_model)
+    if model and (rating_column or sentiment_model) and not themes.evidence_:
+        raise InputError(f"{model} learned no sentiment. Drop --model, and fit the themes again.")
     themes.midpoint = settings.get("midpoint", themes.midpoint)
     remembered = [] if text_column else getattr(themes, "text_columns_", [])
     named = [*text_column, *remembered, rating_column, *grouping.by, grouping.date]

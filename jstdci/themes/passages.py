@@ -224,7 +224,11 @@ def _joined(fragments: Passages, kinds: np.ndarray) -> Passages:
 
 
 def _trimmed(text: str) -> str:
-    return one_line(_LINE_TAG.sub("", text) if text.endswith(">") else text).rstrip(" ,–—")
+    return (
+        one_line(_LINE_TAG.sub("", text) if text.endswith(">") else text)
+        .rstrip(" ,–—")
+        .removesuffix(" -")
+    )
 
 # %% ../../nbs/themes/01_passages.ipynb #4d603aff
 def raw_texts(texts: Any) -> list[str]:
