@@ -85,7 +85,7 @@ def main(data: Path, release: Path, output: Path) -> None:
         cases = {
             "5 MB": (PAIRS, {"one document": (one, HERE), "many rows": (many, HERE)}),
             "20,000 reviews": (PAIRS, {"release": (medium, then), "now": (medium, HERE)}),
-            "100,000 reviews": (1, {"release": (large, then), "now": (large, HERE)}),
+            "100,000 reviews": (1, {"now": (large, HERE)}),
         }
         cost(stored(texts[:100], folder), then)  # compiles its kernels
         for case, (n_pairs, runs) in cases.items():

@@ -262,7 +262,7 @@ def headline(found: Findings) -> str:
         return "No theme stands out"
     verb = "complain" if found.evidence and named["negative"].iloc[0] else "talk"
     about = f"People {verb} most about “{named.index[0]}”"
-    first, second, *_ = [*named["negative" if verb == "complain" else "documents"], 0]
+    first, second = np.append(named["negative" if verb == "complain" else "documents"], 0)[:2]
     close = second >= 10 and first - second < np.sqrt(first + second)  # within a standard error
     return f"{about} and “{named.index[1]}”" if close else about
 
