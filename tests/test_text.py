@@ -1,6 +1,7 @@
 """Properties of the tokeniser that hold for any text."""
 
 import unicodedata
+from functools import partialmethod
 from itertools import pairwise, product
 
 import pytest
@@ -10,6 +11,8 @@ from hypothesis import strategies as st
 from jstdci import CrossDomainClassifier, Tokenizer
 from jstdci.adapt.auto import UNHEARD
 from jstdci.tables.example import load_example
+from jstdci.text.documents import Documents
+from jstdci.text.domains import split_domains
 from jstdci.text.languages import tokenizer_for
 from jstdci.text.lexicons import load_lexicon
 from jstdci.text.spelling import typed_spans, typed_words, unusual
@@ -129,3 +132,13 @@ def test_a_lexicons_entries_count_or_are_named(caplog):
     phrase, wildcard, emoji, nothing = model.decision_function(["top notch", "flimsiest", "🦄", ""])
     assert wildcard < nothing < min(phrase, emoji)
     assert UNHEARD in fitted({"the": 1, "🦄": 3}).notes_
+
+
+def test_a_corpus_in_batches_has_the_same_counts(monkeypatch):
+    books, kitchen = load_example()
+    domains, _ = split_domains(books.text[::10], books.label[::10], ["", *kitchen.text[::10]])
+    whole = domains.count(Tokenizer.everyday())
+    monkeypatch.setattr(Documents, "batches", partialmethod(Documents.batches, 7))
+    parts = domains.count(Tokenizer.everyday())
+    assert parts.terms.names == whole.terms.names
+    assert (parts.source != whole.source).nnz == (parts.target != whole.target).nnz == 0

@@ -168,7 +168,8 @@ def scoring(data: Path, n_rows: int = N_ROWS) -> list[Row]:
         alone, large = in_fresh_process(timed_predict, folder, "large.csv")
         beside_script, _ = in_fresh_process(against_script, folder, books)
         on_workers, client = in_fresh_process(on_clusters, folder)
-        if not filecmp.cmp(*(folder / f"{n}labelled-part.parquet" for n in on_workers), False):
+        one, two = (folder / f"{n}labelled-part.parquet" for n in on_workers)
+        if not filecmp.cmp(one, two, shallow=False):
             raise RuntimeError("Two workers' answers differ from those of one.")
     return [
         ratio_row(

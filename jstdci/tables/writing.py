@@ -16,7 +16,7 @@ import pickle
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, nullcontext
+from contextlib import closing, nullcontext, suppress
 from copy import copy
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
@@ -163,6 +163,9 @@ def arrow_array(
     if chunk.dtypes.iloc[position] == pd.ArrowDtype(kind):
         return pa.array(chunk.iloc[:, position])
     cells = cells_of(chunk, position)
+    if kind == pa.string() and set(map(type, cells)) == {str}:
+        with suppress(UnicodeError):  # half of a surrogate pair is spelt out below
+            return pa.array(cells, kind)
     if kind == pa.string():
         n_typed = sum(n for t, n in Counter(map(type, cells)).items() if t not in (str, type(None)))
         changes["cells written as text, because no other type fits their whole column"] += n_typed

@@ -96,7 +96,7 @@ class Terms:
             frequency[docs.ids] = 1
         else:
             blocks = _blocks(docs, np.arange(len(docs.words), dtype=np.int32))
-            frequency = sum(document_frequency(block.counts()) for block in blocks)
+            frequency = np.sum([document_frequency(block.counts()) for block in blocks], axis=0)
         words = sorted({*compress(docs.words, (frequency >= min_df).tolist()), *also})
         if not bigrams or docs.form == "counts":
             return cls(words, np.empty(0, np.int64))
