@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .dci.indexing import DCI
     from .jst.estimator import JST
     from .models.loading import load
+    from .text.encoders import Encoder
     from .text.tokens import Tokenizer
     from .svm.tsvm import TSVM
     from .themes.estimator import Themes
@@ -22,6 +23,7 @@ __version__ = "0.1.0"
 __all__ = [
     "CrossDomainClassifier",
     "DCI",
+    "Encoder",
     "InputError",
     "JST",
     "SourceKFold",
@@ -34,6 +36,7 @@ __all__ = [
 _HOMES = {
     "CrossDomainClassifier": ".adapt.classifier",
     "DCI": ".dci.indexing",
+    "Encoder": ".text.encoders",
     "InputError": ".core.checks",
     "JST": ".jst.estimator",
     "SourceKFold": ".adapt.splitting",

@@ -25,7 +25,7 @@ from .options import PATH, Job, jobs, option, scheduler
 @jobs
 @scheduler
 def reproduce(scheduler: str | None, jobs: int | None, **given: Any) -> None:
-    """Run a BENCHMARK, such as mds, jst-table2 or dci-table1."""
+    """Run a BENCHMARK, such as mds, jst-table2 or three-classes."""
     from joblib import parallel_config
 
     from jstdci.cluster.connecting import connect
