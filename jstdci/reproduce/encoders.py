@@ -49,18 +49,19 @@ def fewer_posts(data: Path, seed: int) -> Iterator[Problem]:
 FAMILIES: dict[str, tuple[Suite, str]] = {
     **{
         name: (SUITES[name], ENGLISH)
-        for name in ("mds", "mds-skewed", "small-source", "uci", "three-classes", "many-classes")
+        for name in ("mds", "mds-skewed", "uci", "three-classes", "many-classes")
     },
     "20news, fewer posts": (fewer_posts, ENGLISH),
     "no dictionary": (no_dictionary, MULTILINGUAL),
 }
 
 # %% ../../nbs/reproduce/09_encoders.ipynb #742e0b5d
-def logistic(source: np.ndarray, labels: Any, target: np.ndarray, centred: bool) -> np.ndarray:
+def logistic(source: np.ndarray, labels: Any, target: np.ndarray, tuned: bool) -> np.ndarray:
     """The target's labels, by logistic regression on vectors."""
-    scale, centre = np.sqrt(source.var(axis=0).sum()), (target if centred else source).mean(axis=0)
-    model = LogisticRegression(max_iter=1000).fit((source - source.mean(axis=0)) / scale, labels)
-    return model.predict((target - centre) / scale)
+    if tuned:
+        scale = np.sqrt(source.var(axis=0).sum())
+        source, target = ((vectors - vectors.mean(axis=0)) / scale for vectors in (source, target))
+    return LogisticRegression(max_iter=1000).fit(source, labels).predict(target)
 
 
 def with_and_without(suite: str, problem: Problem, encoder: Any, seed: int) -> list[Row]:
@@ -69,8 +70,8 @@ def with_and_without(suite: str, problem: Problem, encoder: Any, seed: int) -> l
     models = {"words": fitted(problem, seed), "encoder": fitted(problem, seed, encoder=encoder)}
     vectors = embed(encoder, source.text), embed(encoder, problem.target.text)
     scores = {
-        name: evaluate(truth, logistic(vectors[0], source.label, vectors[1], centred))
-        for name, centred in [("logistic", False), ("logistic, centred", True)]
+        name: evaluate(truth, logistic(vectors[0], source.label, vectors[1], tuned))
+        for name, tuned in [("logistic, plain", False), ("logistic, tuned", True)]
     }
     if suite in ("mds", "three-classes"):
         models["fast"] = fitted(problem, seed, encoder=encoder, encode="doubtful")
