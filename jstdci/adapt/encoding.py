@@ -77,7 +77,8 @@ def _fit(task: Task, here: np.ndarray, there: np.ndarray, embedder: Embedder) ->
 
     def view(distinct: Task, counts: Counts, terms: SparseFeatures) -> Witness:
         rows = [row_of[text] for text in distinct.target.texts]
-        return Witness(NAME, dense_features(NAME, embedder, here, there[rows]), portable=True)
+        features = dense_features(NAME, embedder, here, there[rows])
+        return Witness(NAME, features, portable=True, edge=1.5)
 
     fit = auto(replace(task, views=(*task.views, view)))
     if not any(isinstance(view, VectorView) for view in fit.scorer.views):

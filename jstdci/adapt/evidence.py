@@ -192,7 +192,7 @@ def gather_evidence(task: Task) -> Evidence:
             view(replace(task, target=task.target[distinct]), counts, terms)
         )
         if weight := say(own, of_terms, len(task.labels), schedule.least_quality):
-            testimony.append((weight, witness, model))
+            testimony.append((weight * witness.edge, witness, model))
 
     summed: dict[Features, np.ndarray] = {}
     for weight, witness, model in testimony:

@@ -15,6 +15,7 @@ class Ridge:
 
     penalty: float
     focus: int
+    dense_penalty: float = 0  # for a block of dense features, in units of their total variance
 
 # %% ../../nbs/adapt/02_schedule.ipynb #832803dc
 @dataclass(frozen=True)
@@ -33,8 +34,8 @@ class Course:
 class Schedule:
     """The constants of the default method."""
 
-    teacher: Ridge = Ridge(penalty=2, focus=1)  # learns from true labels
-    student: Ridge = Ridge(penalty=3, focus=2)  # learns from guesses, so more cautiously
+    teacher: Ridge = Ridge(penalty=2, focus=1, dense_penalty=12)  # learns from true labels
+    student: Ridge = Ridge(penalty=3, focus=2, dense_penalty=25)  # from guesses, so with care
     anchored: Course = Course(
         (0.3,) * 4, 1.2, source_mass=0.3, pairs=True, recounts=1, label_sharpness=3.5
     )

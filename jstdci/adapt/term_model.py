@@ -152,16 +152,18 @@ def cross_fit(
     return CrossFit(weights, folds)
 
 # %% ../../nbs/adapt/07_term_model.ipynb #71f468d0
-def cross_fit_dense(X: np.ndarray, sides: np.ndarray, folds: np.ndarray, ridge: Ridge) -> CrossFit:
+def cross_fit_dense(
+    X: np.ndarray, sides: np.ndarray, folds: np.ndarray, penalty: float
+) -> CrossFit:
     """Fit ridge regressions on dense features to the masses `sides`, leaving out each fold."""
     mass, pull = sides.sum(axis=0).mean(axis=1), sides[0] - sides[1]
     X = X - np.average(X, axis=0, weights=mass)
-    penalty = ridge.penalty * (X.var(axis=0).sum() + 1e-12) * np.eye(X.shape[1])
+    ridge = penalty * (X.var(axis=0).sum() + 1e-12) * np.eye(X.shape[1])
 
     def equations(rows: np.ndarray | slice) -> np.ndarray:
         return X[rows].T @ np.hstack([mass[rows, None] * X[rows], pull[rows]])
 
     every = equations(slice(None))
     systems = (np.hsplit(every - equations(folds == f), [X.shape[1]]) for f in range(N_FOLDS))
-    weights = [np.linalg.solve(A + penalty, b) for A, b in systems]
+    weights = [np.linalg.solve(A + ridge, b) for A, b in systems]
     return CrossFit(np.array(weights, np.float32), folds)

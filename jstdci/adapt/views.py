@@ -105,7 +105,7 @@ class DenseFeatures:
         self, X: np.ndarray, sides: np.ndarray, folds: np.ndarray, ridge: Ridge, rng: Any
     ) -> CrossFit:
         """Cross-fit some of these rows to their masses."""
-        return cross_fit_dense(X, sides, folds, ridge)
+        return cross_fit_dense(X, sides, folds, ridge.dense_penalty)
 
     def votes(self, model: CrossFit, mass: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The held-out source's and the target's scores, with zero between the source's sides."""
@@ -136,13 +136,14 @@ class Witness:
     features: Features
     portable: bool = False
     basis: np.ndarray | None = None  # features × directions
+    edge: float = 1  # multiplies the say that the held-out source gives it
 
     def learn(self, sides: np.ndarray, folds: np.ndarray, ridge: Ridge, rng: Any) -> CrossFit:
         """Cross-fit the source to its labels."""
         source = self.features.source
         if self.basis is None:
             return self.features.learn(source, sides, folds, ridge, rng)
-        fit = cross_fit_dense(source @ self.basis, sides, folds, ridge)
+        fit = cross_fit_dense(source @ self.basis, sides, folds, ridge.penalty)
         return replace(fit, weights=self.basis @ fit.weights)
 
 # %% ../../nbs/adapt/08_views.ipynb #049843e5
