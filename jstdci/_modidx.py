@@ -406,6 +406,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                           'jstdci.benchmark.command.read_results': ( 'benchmark/command.html#read_results',
                                                                                      'jstdci/benchmark/command.py'),
                                           'jstdci.benchmark.command.run': ('benchmark/command.html#run', 'jstdci/benchmark/command.py')},
+            'jstdci.benchmark.encoder': { 'jstdci.benchmark.encoder.main': ('benchmark/encoder.html#main', 'jstdci/benchmark/encoder.py'),
+                                          'jstdci.benchmark.encoder.race': ('benchmark/encoder.html#race', 'jstdci/benchmark/encoder.py')},
             'jstdci.benchmark.files': { 'jstdci.benchmark.files.adapting': ('benchmark/files.html#adapting', 'jstdci/benchmark/files.py'),
                                         'jstdci.benchmark.files.against_script': ( 'benchmark/files.html#against_script',
                                                                                    'jstdci/benchmark/files.py'),

@@ -15,7 +15,7 @@ class Ridge:
 
     penalty: float
     focus: int
-    dense_penalty: float = 0  # for a block of dense features, in units of their total variance
+    dense_penalty: float = 1  # for a block of dense features, in units of their total variance
 
 # %% ../../nbs/adapt/02_schedule.ipynb #832803dc
 @dataclass(frozen=True)

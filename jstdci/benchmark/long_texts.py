@@ -27,15 +27,10 @@ from ..text.pretrained import EXAMPLE, load_pretrained, locate
 
 # %% ../../nbs/benchmark/09_long_texts.ipynb #4350301f
 READINGS: dict[str, dict[str, Any]] = {
-    "head, 512": {"max_tokens": 512, "window": 512, "tail": 0},
-    "head, 128": {"max_tokens": 128, "window": 512, "tail": 0},
-    "head and tail, 128": {"max_tokens": 128, "window": 512},
-    "head and tail, 256": {"max_tokens": 256, "window": 512},
-    "head and tail, 256, in floats": {"max_tokens": 256, "window": 512, "eight_bits": False},
-    "head and tail, 512": {"max_tokens": 512, "window": 512},
-    "chunks of 128, 256 in all": {"max_tokens": 256, "window": 128},
-    "chunks of 128, 1,024 in all": {"max_tokens": 1024, "window": 128},
-    "chunks of 256, 1,024 in all": {"max_tokens": 1024, "window": 256},
+    "head, 256": {"max_tokens": 256, "window": 256, "tail": 0},
+    "head and tail, 128": {"max_tokens": 128},
+    "head and tail, 256, in two chunks (the default)": {},
+    "chunks, 1,024 in all": {"max_tokens": 1024},
 }
 
 # %% ../../nbs/benchmark/09_long_texts.ipynb #ef5b95d0
@@ -104,8 +99,8 @@ def compare(data: Path, name: str, n_rows: int, n_timed: int, cache: Path | None
 @click.option("--data", type=Path, required=True, help="Folder of the corpora.")
 @click.option("-o", "--output", type=Path, required=True, help="CSV file to write.")
 @click.option("--encoder", default=EXAMPLE, help="A hub name or a folder.")
-@click.option("--rows", type=click.IntRange(20), default=400, help="Reviews from each domain.")
-@click.option("--timed", type=click.IntRange(4), default=200, help="Reviews that are timed.")
+@click.option("--rows", type=click.IntRange(20), default=200, help="Reviews from each domain.")
+@click.option("--timed", type=click.IntRange(4), default=24, help="Reviews that are timed.")
 @click.option("--cache", type=Path, help="Folder that keeps the vectors of the untimed runs.")
 def main(data: Path, output: Path, encoder: str, rows: int, timed: int, cache: Path | None) -> None:
     """Measure each way of reading long texts."""
