@@ -149,7 +149,7 @@ def test_foreign_newer_and_oversized_files_are_refused(saved, tmp_path, monkeypa
     with pytest.raises(InputError, match="not a jstdci model"):
         load(path)
     for contents, cause in [
-        ({"format": 2}, "has format 2"),
+        ({"format": 99}, "has format 99"),
         ({"format": 1, "model": 3}, "holds no"),
     ]:
         with ZipFile(path, "w") as archive:

@@ -5,16 +5,30 @@ they predicted when they were saved. Never make them again: a failure here calls
 """
 
 import json
+import re
 from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
 import pytest
 
-from jstdci import JST, load
+from jstdci import JST, Themes, load
 from jstdci.core.model_file import CLASSES, FORMAT
+from jstdci.text import encoders
 
 MODELS = sorted((Path(__file__).parent / "models").glob("format-*/*.jstdci"))
+
+
+def made_up_vectors(encoder, texts, n_jobs):
+    """What the encoder that the stored models name returns. No hub has it."""
+    signs = ["great|love|good|best|well|recommend|wonder", "not|n't|never|bad|poor|waste", "!", " "]
+    yield {t: np.log1p([len(re.findall(s, t.lower())) for s in signs], dtype="f4") for t in texts}
+
+
+@pytest.fixture(autouse=True)
+def made_up_encoder(monkeypatch):
+    monkeypatch.setattr(encoders, "read_in_blocks", made_up_vectors)
+    monkeypatch.delenv("JSTDCI_ENCODER_CACHE", raising=False)
 
 
 def test_every_format_and_every_class_that_can_be_saved_has_a_file():
@@ -23,6 +37,7 @@ def test_every_format_and_every_class_that_can_be_saved_has_a_file():
     for path in MODELS:
         with ZipFile(path) as archive:
             trees += archive.read("model.json").decode()
+        load(path)  # which imports the classes that it holds
     # A fitted DCI's space is in no file, because a classifier keeps only the settings of its DCI.
     ours = {tag for tag, cls in CLASSES.items() if cls.__module__.startswith("jstdci")}
     assert {tag for tag in ours if f'{{"{tag}": ' not in trees} == {"dci.Space"}
@@ -34,6 +49,8 @@ def test_a_released_model_predicts_and_explains_as_it_did(path):
     model, texts = load(path), expected["texts"]
     probabilities = expected["probabilities"][path.stem]
     np.testing.assert_allclose(model.predict_proba(texts), probabilities, atol=1e-5)
+    if isinstance(model, Themes):
+        assert model.passages(texts).theme.tolist() == expected["themes"][path.stem]
     if isinstance(model, JST):
         assert not model.top_words().empty
         return
@@ -41,3 +58,6 @@ def test_a_released_model_predicts_and_explains_as_it_did(path):
     np.testing.assert_allclose(totals, model.decision_function(texts), atol=1e-4)
     assert len(model.transduction_) == 60 and model.pivots_
     assert not model.counterparts("the").empty
+    if shares := expected.get("shares", {}).get(path.stem):
+        assert len(model.answers_) == 20
+        np.testing.assert_allclose(model.shares()[["share", "low", "high"]], shares, atol=1e-5)

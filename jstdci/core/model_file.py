@@ -135,7 +135,7 @@ def decode(node: Any, archive: ZipFile) -> Any:
     raise ValueError(f"unknown kind of value {kind!r}")
 
 # %% ../../nbs/core/04_model_file.ipynb #0b290072
-FORMAT = 1
+FORMAT = 2
 
 
 def save_model(estimator: Any, path: str | Path) -> None:
