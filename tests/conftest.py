@@ -1,4 +1,5 @@
 import os
+import signal
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -39,6 +40,14 @@ def full_disk():
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
     return limited
+
+
+@pytest.fixture
+def hearing_ctrl_c():
+    """A process started in the background inherits a deaf ear."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture

@@ -60,7 +60,7 @@ class Terminal:
         return int(self.until(r"── row (\d+) .*\[q\] finish.*> ")[1]) - 1
 
 
-@pytest.mark.usefixtures("run")
+@pytest.mark.usefixtures("run", "hearing_ctrl_c")
 def test_no_answer_is_lost_to_a_kill_or_an_interrupt():
     hostile = "\x1b]0;title\x07\x1b[2J\x9b31m\u202e"
     KITCHEN[["text"]].radd(hostile).to_csv("kitchen.csv", index=False)

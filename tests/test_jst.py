@@ -121,14 +121,6 @@ def test_a_continued_fit_reaches_the_state_of_a_longer_one():
     np.testing.assert_array_equal(continued.log_likelihood_, longer.log_likelihood_)
 
 
-@pytest.fixture
-def hearing_ctrl_c():
-    """A process started in the background inherits a deaf ear."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
 @pytest.mark.usefixtures("hearing_ctrl_c")
 @pytest.mark.parametrize("settings", [{}, {"n_shards": 2}, {"n_chains": 2}])
 def test_ctrl_c_stops_a_fit_within_a_pause(settings, monkeypatch):

@@ -113,14 +113,15 @@ def coverage_runs(suite: str, problem: Problem, n_runs: int) -> list[Row]:
         for _ in range(N_ROUNDS):
             model.tell({row: truth[row] for row in model.ask(ROUND)})
         right = (model.transduction_ == truth)[_unanswered(model)]
-        found = [("accuracy", right, *model.estimated_accuracy()[1:3])]
+        accuracy = model.estimated_accuracy()
+        found = [("accuracy", right, accuracy.low, accuracy.high)]
         found += [
             (name, truth == name, low, high) for name, _, low, high in model.shares().to_numpy()
         ]
         for name, values, low, high in found:
             plain = wilson(
                 rng.choice(values, n, replace=False).mean(),
-                np.float64(n / (1 - n / len(truth))),
+                np.array(n / (1 - n / len(truth))),
                 0.9,
             )
             rows.append(

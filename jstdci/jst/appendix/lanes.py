@@ -67,7 +67,7 @@ _define(operator.eq, types.uint16, lambda by, a, b: by.bitcast(by.fcmp_ordered("
 intrinsic: Any = extending.intrinsic
 
 
-def _address(context: Any, build: Any, signature: Any, values: Any, of: Any) -> Any:
+def _address(of: Any, context: Any, build: Any, signature: Any, values: Any) -> Any:
     """A pointer to `array.flat[i]`, where those are the first two arguments."""
     data = context.make_array(signature.args[0])(context, build, values[0]).data
     return build.bitcast(build.gep(data, [values[1]]), of.as_pointer())
@@ -79,7 +79,7 @@ def load(typing: Any, array: Any, i: Any) -> Any:
 
     def emit(context: Any, build: Any, *call: Any) -> Any:
         stored = ir.VectorType(context.get_data_type(array.dtype), 16)
-        x = build.load(_address(context, build, *call, stored), align=1)
+        x = build.load(_address(stored, context, build, *call), align=1)
         if stored == FLOATS:
             return x
         if array.dtype == types.float64:
@@ -94,7 +94,7 @@ def store(typing: Any, array: Any, i: Any, x: Any) -> Any:
     """`array.flat[i : i + 16] = x`, in an array of 32-bit floating-point numbers."""
 
     def emit(context: Any, build: Any, signature: Any, values: Any) -> None:
-        build.store(values[2], _address(context, build, signature, values, FLOATS), align=1)
+        build.store(values[2], _address(FLOATS, context, build, signature, values), align=1)
 
     return types.void(array, types.uintp, LANES), emit
 
@@ -104,7 +104,7 @@ def prefetch(typing: Any, array: Any, i: Any) -> Any:
     """Start to bring `array.flat[i]` into the cache."""
 
     def emit(context: Any, build: Any, *call: Any) -> None:
-        address = _address(context, build, *call, ir.IntType(8))
+        address = _address(ir.IntType(8), context, build, *call)
         kind = ir.FunctionType(ir.VoidType(), [address.type, INT, INT, INT])
         hint = get_or_insert_function(build.module, kind, "llvm.prefetch.p0")
         build.call(hint, [address, INT(0), INT(3), INT(1)])  # to read, to keep, and data
@@ -143,7 +143,7 @@ def transpose(typing: Any, array: Any, i: Any) -> Any:
     """Transpose the square of 16 × 16 numbers that starts at `array.flat[i]`."""
 
     def emit(context: Any, build: Any, *call: Any) -> None:
-        start = _address(context, build, *call, FLOATS)
+        start = _address(FLOATS, context, build, *call)
         addresses = [build.gep(start, [INT(r)]) for r in range(16)]
         rows = [build.load(address, align=1) for address in addresses]
         for bit in (1, 2, 4, 8):

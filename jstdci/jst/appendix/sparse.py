@@ -78,7 +78,7 @@ def sparse_sweep(
         n_dk[k], n_dl[l], a[k] = in_cell, in_label, a_k
 
     def anywhere(beta: np.ndarray, threshold: float) -> np.uint16:
-        l = np.uint64(0)
+        l: Any = np.uint64(0)
         for other in range(np.uint64(3)):
             if beta[other] > 0 and threshold >= 0:
                 l, threshold = other, threshold - beta[other] * b[other] * s[other]

@@ -118,6 +118,7 @@ def wave_sweep(
             2.0**-21
         )
 
+    k: Any
     while n_left:
         wave += 1
         for j in range(WIDTH):  # 1. Fill the empty seats.
