@@ -2,7 +2,6 @@
 
 import _thread
 import pickle
-import signal
 import threading
 import zipfile
 
