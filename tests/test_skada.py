@@ -2,15 +2,24 @@
 
 import numpy as np
 import pytest
-from skada import make_da_pipeline
-from skada.datasets import DomainAwareDataset
-from skada.metrics import PredictionEntropyScorer
+from sklearn import config_context
 from sklearn.feature_extraction.text import CountVectorizer
 
 from jstdci import CrossDomainClassifier
 from jstdci.tables.example import load_example
 
+with config_context():  # importing skada turns on metadata routing for the whole process
+    from skada import make_da_pipeline
+    from skada.datasets import DomainAwareDataset
+    from skada.metrics import PredictionEntropyScorer
+
 books, kitchen = load_example()
+
+
+@pytest.fixture(autouse=True)
+def routing():
+    with config_context(enable_metadata_routing=True):
+        yield
 
 
 @pytest.fixture(scope="module")
