@@ -63,7 +63,7 @@ def test_rounds_add_up_to_what_python_gives(run, sheet):
     assert out.predicted.tolist() == clf.transduction_.tolist()
     assert set(out.index[out.answered]) == set(clf.answers_.index)
     np.testing.assert_allclose(pd.read_csv("shares.csv")[ends], clf.shares()[ends], atol=1e-4)
-    assert f"\n{clf.verdict_}\n" in said and "Read 40 answers" in said
+    assert f"\n{clf.verdict_}\n" in said and "Rows answered: 40;" in said
 
 
 def test_a_sheet_that_was_sorted_partly_filled_and_saved_again(run, sheet):
@@ -77,7 +77,7 @@ def test_a_sheet_that_was_sorted_partly_filled_and_saved_again(run, sheet):
     lines = typed.to_csv(index=False).splitlines(keepends=True)
     Path("header_sorted_in.csv").write_text("".join([*lines[1:9], lines[0], *lines[9:]]), "utf-8")
     said = run(f"{ADAPT} --answers semicolons.csv --save m").err
-    assert answers_in() == labels_of(kept) and "2 rows were skipped and 6 left blank" in said
+    assert answers_in() == labels_of(kept) and "skipped: 2; left blank: 6" in said
 
     def read(name):
         return [(q.key, q.answer) for q in read_sheet(Path(name)).questions]

@@ -55,8 +55,8 @@ def learn_from(classifier: Any, target: Target, answers: Answers) -> None:
     n_skipped = sum(label is None for label in answers.labels.values())
     n_blank = len(answers.odds) - len(answers.labels)
     log.info(
-        f"Read {len(answers.labels) - n_skipped:,} answers; {n_skipped:,} rows were skipped and "
-        f"{n_blank:,} left blank."
+        f"Rows answered: {len(answers.labels) - n_skipped:,}; skipped: {n_skipped:,}; "
+        f"left blank: {n_blank:,}."
     )
     if answers.labels and n_skipped + n_blank > len(answers.odds) / 10:
         log.info("The intervals hold only if those rows are like the ones that were answered.")
