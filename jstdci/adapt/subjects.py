@@ -23,7 +23,8 @@ def subjects(counts: csr_array, n_classes: int, seed: int) -> np.ndarray:
     if rank < 2:
         return ones
     X = tfidf(counts, inverse_frequency(counts) - 1, np.float32)
-    left, singular, _ = randomized_svd(X, rank, n_oversamples=5, n_iter=2, random_state=seed)
+    # With fewer passes the lesser subjects vary with the seed, and one may then change sides.
+    left, singular, _ = randomized_svd(X, rank, n_iter=4, random_state=seed)
     return np.hstack([normalize(left[:, 1:] * singular[1:]), ones])
 
 
