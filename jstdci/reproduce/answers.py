@@ -36,9 +36,9 @@ def learning_curve(
     source, truth = problem.source, problem.target.label.to_numpy(object)
     asking = fitted(problem, seed)
     random, order = copy(asking), np.random.default_rng(seed).permutation(len(truth))
-    X = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, min_df=2).fit_transform(
-        [*source.text, *problem.target.text]
-    )
+    texts = [*source.text, *problem.target.text]  # those of Reuters are bags of words
+    terms = {"ngram_range": (1, 2)} if isinstance(texts[0], str) else {"analyzer": list}
+    X = TfidfVectorizer(sublinear_tf=True, min_df=2, **terms).fit_transform(texts)
     y, rows = np.r_[source.label.to_numpy(object), truth], []
     for before, n in pairwise([0, *stops]):
         if n:

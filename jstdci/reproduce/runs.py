@@ -94,7 +94,8 @@ def run_jobs(jobs: list[Job], command: str, path: Path, n_jobs: int | None = Non
 # %% ../../nbs/reproduce/03_runs.ipynb #f0d45391
 def mean_table(rows: pd.DataFrame, index: Any, columns: Any, of: str = "accuracy") -> pd.DataFrame:
     """The mean of one measure, in percent, for each row and column."""
-    return 100 * rows.pivot_table(of, index, columns, sort=False).rename_axis(columns=None)
+    table = 100 * rows.pivot_table(of, index, columns, sort=False)
+    return table.rename_axis(columns=[None] * table.columns.nlevels)
 
 
 def with_average(table: pd.DataFrame) -> pd.DataFrame:
