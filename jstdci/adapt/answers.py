@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['SCALE_SPREAD', 'FEW', 'TERM_SPREAD', 'DIRECTION_SPREAD', 'SUBJECT_SPREAD', 'VECTOR_SPREAD', 'N_SUBJECTS',
-           'SUBJECT_ROWS', 'LEAN', 'N_FOLDS', 'narrowed', 'fit_correction', 'subject_directions', 'Groundwork',
-           'Corrected', 'correct']
+           'SUBJECT_ROWS', 'LEAN', 'N_FOLDS', 'COOLING_ROWS', 'narrowed', 'fit_correction', 'subject_directions',
+           'Groundwork', 'Corrected', 'correct']
 
 # %% ../../nbs/adapt/19_answers.ipynb #d8353978
 from collections.abc import Callable
@@ -19,6 +19,7 @@ from scipy.sparse import csr_array, hstack
 from scipy.special import log_softmax, softmax
 from sklearn.utils.extmath import randomized_svd
 
+from .probabilities import fit_scale
 from .scorer import Scorer, TfidfView, VectorView
 from ..svm.newton import Matrix
 from ..text.terms import document_frequency, inverse_frequency, tfidf
@@ -127,6 +128,7 @@ class Groundwork:
 
 # %% ../../nbs/adapt/19_answers.ipynb #049843e5
 LEAN, N_FOLDS = 0.25, 5
+COOLING_ROWS = 30  # with so many answers, we go half-way to the factor that they suggest
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,6 +157,9 @@ def correct(
         corrected[rows[out]] = scale * logits[rows[out]] + shift + narrow[out] @ weights
 
     lean = -LEAN * np.log(softmax(corrected, axis=1).mean(axis=0) + 1e-6)
+    belief = len(rows) / (len(rows) + COOLING_ROWS)
+    cool = min(fit_scale(corrected[rows] + lean, labels) ** belief, 1)
+    a, b, W = cool * a, cool * (b + lean), cool * W
     of_terms, of_directions, of_vectors = np.split(W, np.cumsum([len(idf), len(centre)]))
     fitted: list[Any] = base.scorer.views
     views = [replace(view, weights=view.weights @ (a * onto)) for view in fitted]
@@ -162,6 +167,6 @@ def correct(
         if isinstance(view, VectorView) and len(of_vectors):
             view.weights[:] += base.embedded[1] * of_vectors
     views.append(TfidfView(idf, TERM_SPREAD * of_terms + directions @ of_directions))
-    intercept = base.scorer.intercept @ (a * onto) + b + lean - centre @ of_directions
+    intercept = base.scorer.intercept @ (a * onto) + b - centre @ of_directions
     scorer = replace(base.scorer, views=views, intercept=intercept)
-    return Corrected(scorer, softmax(corrected + lean, axis=1))
+    return Corrected(scorer, softmax(cool * (corrected + lean), axis=1))
