@@ -64,6 +64,17 @@ def test_an_encoder_is_explained_and_learns_from_answers():
     assert clf.score(kitchen.text[rest], kitchen.label[rest]) > 0.95 < clf.estimated_accuracy().high
 
 
+@pytest.mark.filterwarnings("ignore:.*lexicon")
+def test_a_new_domain_that_moves_the_vectors_is_not_taken_for_a_change_of_shares():
+    class Moved(Peeking):
+        def encode(self, texts):
+            new = np.isin(texts, kitchen.text)
+            return super().encode(texts) + np.outer(new, [4, 0, 0, 0, 0, 0])
+
+    clf = fit(encoder=Moved(), lexicon={"the": 1.0})  # so that the classes are not known as moods
+    assert (clf.transduction_ == kitchen.label).mean() > 0.85
+
+
 def test_an_encoder_ties_two_scripts_and_its_student_learns_the_second(tmp_path):
     foreign = kitchen.text.str.translate(TO_CYRILLIC)
     clf = fit(foreign[:200])

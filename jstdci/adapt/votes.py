@@ -42,6 +42,7 @@ def _repaired_shares(evidence: Evidence, student: Opinion | None) -> np.ndarray:
     each = [
         features.votes(replace(model, weights=model.weights + learned.get(features, 0)), mass)
         for features, model in evidence.models.items()
+        if evidence.sentiment or features is evidence.terms
     ]
     sums = (np.sum(scores, axis=0) for scores in zip(*each, strict=True))
     source, target = (expit(VOTE_SHARPNESS * s / (s.std(axis=0) + 1e-9)) for s in sums)

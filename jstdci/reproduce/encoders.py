@@ -10,7 +10,6 @@ __all__ = ['ENGLISH', 'MULTILINGUAL', 'FAMILIES', 'no_dictionary', 'fewer_posts'
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +40,8 @@ def no_dictionary(data: Path, seed: int) -> Iterator[Problem]:
 
 
 def fewer_posts(data: Path, seed: int) -> Iterator[Problem]:
-    """Two newsgroup tasks, with 800 posts a side."""
-    for problem in islice(newsgroups(data, seed), 2):
+    """The newsgroup tasks, with 800 posts a side."""
+    for problem in newsgroups(data, seed):
         yield Problem(problem.name, problem.source[:800], problem.target[:800])
 
 
