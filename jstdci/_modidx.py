@@ -117,6 +117,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                          'jstdci.adapt.evaluation.reliability': ( 'adapt/evaluation.html#reliability',
                                                                                   'jstdci/adapt/evaluation.py')},
             'jstdci.adapt.evidence': { 'jstdci.adapt.evidence.Evidence': ('adapt/evidence.html#evidence', 'jstdci/adapt/evidence.py'),
+                                       'jstdci.adapt.evidence.Evidence.by_terms': ( 'adapt/evidence.html#evidence.by_terms',
+                                                                                    'jstdci/adapt/evidence.py'),
                                        'jstdci.adapt.evidence.Evidence.familiarity': ( 'adapt/evidence.html#evidence.familiarity',
                                                                                        'jstdci/adapt/evidence.py'),
                                        'jstdci.adapt.evidence.Evidence.held_out': ( 'adapt/evidence.html#evidence.held_out',

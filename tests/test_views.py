@@ -4,6 +4,7 @@ import os
 import zlib
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from jstdci import CrossDomainClassifier, InputError, load
@@ -73,6 +74,16 @@ def test_a_new_domain_that_moves_the_vectors_is_not_taken_for_a_change_of_shares
 
     clf = fit(encoder=Moved(), lexicon={"the": 1.0})  # so that the classes are not known as moods
     assert (clf.transduction_ == kitchen.label).mean() > 0.85
+
+
+def test_an_encoder_does_not_hide_the_shares_of_a_familiar_target():
+    both = pd.concat([books, kitchen]).sample(frac=1, random_state=0)
+    source, rest = both[:300], both[300:]
+    target = pd.concat([rest[rest.label == "positive"], rest[rest.label == "negative"][:8]])
+    clf = CrossDomainClassifier(encoder=Peeking(), random_state=0)
+    assert (
+        clf.fit(source.text, source.label, target.text).transduction_ == target.label
+    ).mean() > 0.9
 
 
 def test_an_encoder_ties_two_scripts_and_its_student_learns_the_second(tmp_path):

@@ -111,6 +111,12 @@ class Evidence:
         return np.sum([model.held_out(f.source) for f, model in self.models.items()], axis=0)
 
     @cached_property
+    def by_terms(self) -> tuple[np.ndarray, np.ndarray]:
+        """The held-out source's and the target's scores from the terms alone."""
+        model, terms = self.models[self.terms], self.terms
+        return model.held_out(terms.source), terms.target @ model.weights.mean(axis=0)
+
+    @cached_property
     def novelty(self) -> float:
         """How unlike any mixture of the source's classes the target is."""
         sizes = np.bincount(self.labels)
@@ -120,8 +126,8 @@ class Evidence:
     @cached_property
     def familiarity(self) -> float:
         """How far the target may be treated as more of the source."""
-        loudness = np.abs(self.opinion.scores).mean() / (np.abs(self.held_out).mean() + 1e-12)
-        by_voice = 0 if self.sentiment else np.interp(loudness, LOUD, [0, 1])
+        here, there = (np.abs(scores).mean(dtype=float) for scores in self.by_terms)
+        by_voice = 0 if self.sentiment else np.interp(there / (here + 1e-12), LOUD, [0, 1])
         return float(max(np.interp(self.novelty, [0, NEW_DOMAIN], [1, 0]), by_voice))
 
     @cached_property

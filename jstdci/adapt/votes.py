@@ -64,12 +64,12 @@ def plain_count(source: np.ndarray, members: np.ndarray, target: np.ndarray) -> 
 
 def shares_by_votes(evidence: Evidence, student: Opinion | None = None) -> np.ndarray:
     """The target's class shares, by the votes of the source's models and of any student."""
-    repaired, here = _repaired_shares(evidence, student), evidence.held_out
+    repaired, (here, there) = _repaired_shares(evidence, student), evidence.by_terms
     if not evidence.familiarity:
         return repaired
     source, target = (
         softmax(VOTE_SHARPNESS * per_class((scores - here.mean(axis=0)) / spread(here)), axis=1)
-        for scores in (here, evidence.opinion.scores)
+        for scores in (here, there)
     )
     plain = plain_count(source, np.eye(len(repaired))[evidence.labels], target)
     return repaired + evidence.familiarity * (plain - repaired)
