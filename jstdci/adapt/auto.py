@@ -110,11 +110,13 @@ def auto(task: Task) -> Fit:
 
 # %% ../../nbs/adapt/15_auto.ipynb #5f73987a
 def estimate_shares(task: Task) -> np.ndarray:
-    """The target's class shares, from the source's evidence alone."""
+    """The target's class shares, for the other methods to use."""
     if shortage(task):
         return task.source_shares
     evidence = gather_evidence(task := replace(task, tokenizer=None))
     course, start, estimator = plan(task, evidence)
-    scores, shares = hold_back(task, evidence, course, start, estimator.first)
+    course = replace(course, anchors=course.anchors[: course.recounts])
+    opinion, shares = self_train(task, evidence, course, start, estimator)
+    scores, shares = hold_back(task, evidence, course, opinion.scores, shares)
     logits = cut_to_shares(scores, shares, course.label_sharpness)
     return softmax(logits, axis=1)[evidence.twin].mean(axis=0)
