@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from jstdci.reproduce.corpora import read_mds, read_uci
-from jstdci.reproduce.scoring import score_methods
+from jstdci.reproduce.scoring import fitted, score_methods
 from jstdci.reproduce.suites import SUITES, Problem, first_of_each, mds_domains
 
 
@@ -60,6 +60,12 @@ def test_far_from_its_source_it_loses_nothing_and_does_not_boast(data, suite, ta
     assert all(auto[measure] > none[measure] - 0.01 for measure in ("accuracy", "macro_f1"))
     assert auto["low"] < auto["accuracy"] < auto["high"]
     assert auto["confidence"] < auto["accuracy"] + 0.08
+
+
+def test_sentiment_is_not_taken_for_a_subject_when_no_lexicon_knows_it(data):
+    problem = named(data, "mds", "kitchen → books")
+    model = fitted(problem, 0, lexicon={"monday": 1.0, "table": 1.0, "the": -1.0})
+    assert (model.transduction_ == problem.target.label).mean() > 0.8
 
 
 def test_a_target_of_one_class_stays_one(data):
