@@ -105,12 +105,13 @@ def connect(address: str, n_jobs: int | None = None) -> Iterator[Any]:
         cluster = address
         if address == "local":
             cluster = stack.enter_context(local_cluster(effective_n_jobs(n_jobs or -1)))
-        try:
-            client = stack.enter_context(Client(cluster, timeout=PATIENCE))
+        try:  # a default client that failed to connect would stay the default, and hang Dask
+            client = stack.enter_context(Client(cluster, timeout=PATIENCE, set_as_default=False))
         except (OSError, ValueError) as error:
             raise InputError(
                 f"Cannot reach a Dask scheduler at {address!r}. Give tcp://HOST:PORT, or local."
             ) from error
+        stack.enter_context(client.as_current())
         check_workers(client)
         if address == "local":  # the workers are ours alone
             client.run(gc.set_threshold, GC_OBJECTS)
