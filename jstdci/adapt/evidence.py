@@ -194,6 +194,8 @@ def gather_evidence(task: Task) -> Evidence:
             terms = replace(stressed, target=tfidf(counts.target[distinct], terms.idf, np.float32))
             of_terms, witness, model = quality_of_stressed, Witness("terms", terms), rival
         del source, stressed
+    opening = counts is not plain
+    del plain, extra
 
     testimony = [(1.0, witness, model)]
     for view in (lexicon_view, *task.views):
@@ -210,5 +212,4 @@ def gather_evidence(task: Task) -> Evidence:
         summed[witness.features] = summed.get(witness.features, 0) + scale * model.weights
     says = {witness: weight for weight, witness, _ in testimony}
     models = {features: CrossFit(weights, folds) for features, weights in summed.items()}
-    opening = counts is not plain
     return Evidence(counts, opening, distinct, twin, terms, task.labels, sides, says, models)
