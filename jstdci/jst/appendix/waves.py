@@ -95,15 +95,9 @@ def wave_sweep(
     alpha, beta, kind, gamma, A, B = prior
     n_dk, n_dg, b, columns, rows, m_less_n, c, alpha_c, partial = scratch
     K, G, one, unit = np.uint64(len(alpha)), np.uint64(len(A)), np.uint64(1), np.float32(1)
-    seats, u = np.zeros((6, 16), np.uint64), np.empty((4, 16), np.float32)
-    at, stop, old, n_row, beta_row, next_row = (
-        seats[0],
-        seats[1],
-        seats[2],
-        seats[3],
-        seats[4],
-        seats[5],
-    )
+    seats, u = np.zeros((9, 16), np.uint64), np.empty((4, 16), np.float32)
+    at, stop, word_of, old, new = seats[0], seats[1], seats[2], seats[3], seats[4]
+    n_row, beta_row, next_row, g_row = seats[5], seats[6], seats[7], seats[8]
     u_column, u_row, u_keep, drawn = u[0], u[1], u[2], u[3]
     last_wave = np.zeros(len(kind), np.uint32)  # in which each word was drawn
     d, wave, n_left, last = 0, 0, len(words), np.uint64(len(words) - 1)
@@ -111,7 +105,7 @@ def wave_sweep(
     def add(j: Any, k: Any, step: int) -> None:
         n_wk[n_row[j] + k] += step
         n_dk[j * K + k] += np.float32(step)
-        n_dg[group[k] * WIDTH + j] += np.float32(step)
+        n_dg[g_row[j]] += np.float32(step)
 
     def fraction(bits: np.uint64) -> np.float32:
         return (np.float32(np.int32(bits & np.uint64(2**21 - 1))) + np.float32(0.5)) * np.float32(
@@ -135,15 +129,20 @@ def wave_sweep(
                     n_dg[group[k] * WIDTH + j] += n_dk[j * K + k]
 
         for j in range(WIDTH):  # 2. Take the wave out. A seat that waits has no old place.
-            i, old[j] = at[j], K
-            if i == stop[j] or last_wave[words[i]] == wave:
-                continue
+            i = min(at[j], last)
             w, k, coming = words[i], place[cells[i]], words[min(i + one, last)]
-            last_wave[w], old[j], n_left = wave, k, n_left - 1
+            word_of[j], old[j], g_row[j] = w, k, group[k] * WIDTH + j
             n_row[j], beta_row[j], next_row[j] = w * K, kind[w] * K, coming * K
-            add(j, k, -1)
-            m_less_n[k] -= unit
             prefetch(last_wave, coming)
+            prefetch(kind, coming)
+        for j in range(WIDTH):
+            w, k = word_of[j], old[j]
+            if at[j] == stop[j] or last_wave[w] == wave:
+                old[j] = K
+                continue
+            add(j, k, -1)
+            last_wave[w], n_left = wave, n_left - 1
+            m_less_n[k] -= unit
         for k in range(np.uint64(0), K, WIDTH):
             inverse = spread(1) / (load(n_k, k) + load(m_less_n, k) + load(B, k))
             store(c, k, inverse)
@@ -191,10 +190,13 @@ def wave_sweep(
         store(drawn, 0, chosen)
 
         for j in range(WIDTH):  # 5. Keep each draw or make it again, and put the token back.
-            if old[j] == K:
-                continue
             column = np.uint64(np.int32(drawn[j]))
             k = np.uint64(np.int32(rows[(column // WIDTH * WIDTH + j) * WIDTH + column % WIDTH]))
+            new[j], g_row[j] = k, group[k] * WIDTH + j
+        for j in range(WIDTH):
+            if old[j] == K:
+                continue
+            k = new[j]
             n_k[old[j]] -= 1
             if u_keep[j] * c[k] * (np.float32(n_k[k]) + B[k]) > 1:
                 so_far = 0.0
@@ -204,10 +206,8 @@ def wave_sweep(
                     )
                     p *= (n_dk[j * K + other] + alpha[other]) * b[group[other] * WIDTH + j]
                     so_far += p
-                    if (
-                        uniform(~key, at[j] * K + other) * so_far < p
-                    ):  # takes over from those before
-                        k = other
+                    if uniform(~key, at[j] * K + other) * so_far < p:  # ousts those before
+                        k, g_row[j] = other, group[other] * WIDTH + j
             n_k[k] += 1
             add(j, k, 1)
             cells[at[j]] = cell_at[k]
