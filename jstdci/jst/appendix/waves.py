@@ -129,8 +129,8 @@ def wave_sweep(
                     n_dg[group[k] * WIDTH + j] += n_dk[j * K + k]
 
         for j in range(WIDTH):  # 2. Take the wave out. A seat that waits has no old place.
-            i = min(at[j], last)
-            w, k, coming = words[i], place[cells[i]], words[min(i + one, last)]
+            token = min(at[j], last)
+            w, k, coming = words[token], place[cells[token]], words[min(token + one, last)]
             word_of[j], old[j], g_row[j] = w, k, group[k] * WIDTH + j
             n_row[j], beta_row[j], next_row[j] = w * K, kind[w] * K, coming * K
             prefetch(last_wave, coming)
