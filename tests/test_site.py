@@ -168,9 +168,8 @@ def test_the_options_page_lists_every_option_of_every_command(pages):
     )
     for name, command in commands.commands.items():
         listed = " ".join(term.text for term in page.select(f"#jstdci-{name} dt"))
-        flags = {
-            flag for p in command.params for flag in p.opts + p.secondary_opts if flag[0] == "-"
-        }
+        shown = [p for p in command.params if not getattr(p, "hidden", False)]
+        flags = {flag for p in shown for flag in p.opts + p.secondary_opts if flag[0] == "-"}
         assert flags == set(re.findall(r"(?<![\w-])-[\w-]+", listed)), name
 
 
