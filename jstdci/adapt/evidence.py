@@ -126,9 +126,11 @@ class Evidence:
     @cached_property
     def familiarity(self) -> float:
         """How far the target may be treated as more of the source."""
+        by_novelty = float(np.interp(self.novelty, [0, NEW_DOMAIN], [1, 0]))
+        if self.sentiment:
+            return by_novelty
         here, there = (np.abs(scores).mean(dtype=float) for scores in self.by_terms)
-        by_voice = 0 if self.sentiment else np.interp(there / (here + 1e-12), LOUD, [0, 1])
-        return float(max(np.interp(self.novelty, [0, NEW_DOMAIN], [1, 0]), by_voice))
+        return max(by_novelty, float(np.interp(there / (here + 1e-12), LOUD, [0, 1])))
 
     @cached_property
     def sentiment(self) -> bool:

@@ -65,9 +65,10 @@ def plain_count(source: np.ndarray, members: np.ndarray, target: np.ndarray) -> 
 
 def shares_by_votes(evidence: Evidence, student: Opinion | None = None) -> np.ndarray:
     """The target's class shares, by the votes of the source's models and of any student."""
-    repaired, (here, there) = _repaired_shares(evidence, student), evidence.by_terms
+    repaired = _repaired_shares(evidence, student)
     if not evidence.familiarity:
         return repaired
+    here, there = evidence.by_terms
     source, target = (
         softmax(VOTE_SHARPNESS * per_class((scores - here.mean(axis=0)) / spread(here)), axis=1)
         for scores in (here, there)
