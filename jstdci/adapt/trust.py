@@ -53,7 +53,7 @@ PLAIN_ROWS = 30_000  # a larger source is thinned, since every pair of words is 
 
 
 def plain_scores(task: Task, evidence: Evidence) -> np.ndarray:
-    """The outputs of `method="none"` for the target's distinct documents."""
+    """The source-only model's outputs for the target's distinct documents."""
     from sklearn.svm import LinearSVC  # slow to import, and seldom needed
 
     tokenizer, stride = task.tokenizer or Tokenizer(), -(-len(task.labels) // PLAIN_ROWS)
