@@ -17,7 +17,7 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 
-from ..core.runtime import in_threads
+from ..core.runtime import in_threads, threads
 from .appendix.one_topic import OneTopicSampler
 from .appendix.sparse import SparseSampler
 from .appendix.waves import WaveSampler
@@ -47,7 +47,7 @@ def start_shard(corpus: Corpus, prior: Prior, seed: tuple[int, ...]) -> Shard:
     return Shard(corpus, initial_cells(corpus, prior, np.random.default_rng(seed)), seed)
 
 
-MANY_CELLS = 150
+MANY_CELLS = 256
 
 
 def fastest_sampler(prior: Prior) -> type[Sampler]:
@@ -117,10 +117,11 @@ class LocalShards:
     def after(self, sweeps: range, prior: Prior) -> "LocalShards":
         kind = fastest_sampler(prior)
         shards, table = self.shards, kind.pack(self.counts, prior)
-        for numbers in rounds(sweeps, len(shards)):
-            step = partial(run_round, table=table, prior=prior, sweeps=numbers)
-            shards, changes = zip(*in_threads(step, shards, self.n_jobs), strict=True)
-            table = reduce(iadd, [*changes, table])  # in place: the other threads are waiting
+        with threads(self.n_jobs) as each:
+            for numbers in rounds(sweeps, len(shards)):
+                step = partial(run_round, table=table, prior=prior, sweeps=numbers)
+                shards, changes = zip(*each(step, shards), strict=True)
+                table = reduce(iadd, [*changes, table])  # in place: the other threads are waiting
         return LocalShards(shards, kind.unpack(table, prior), self.n_jobs)
 
     def tally(self, prior: Prior) -> tuple[sparse.csr_array, Histograms]:

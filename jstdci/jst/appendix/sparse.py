@@ -118,7 +118,7 @@ def sparse_sweep(
             add(old, np.float32(-1))
             home, step = start, WIDTH
             while step == WIDTH:
-                step = first(load(listed, home) == np.float32(old))
+                step = first(load(listed, home) == old)
                 home += step
             n_listed[home] -= 1
 
