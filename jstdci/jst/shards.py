@@ -4,20 +4,23 @@
 
 # %% auto #0
 __all__ = ['MANY_CELLS', 'Shard', 'start_shard', 'fastest_sampler', 'run_round', 'Shards', 'rounds', 'total', 'shard_counts',
-           'shard_histograms', 'total_histograms', 'LocalShards', 'start_shards']
+           'shard_histograms', 'total_histograms', 'crew', 'LocalShards', 'start_shards']
 
 # %% ../../nbs/jst/06_shards.ipynb #e2fe99ef
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import pairwise
 from operator import add, iadd
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
+from joblib import effective_n_jobs
 from scipy import sparse
 
-from ..core.runtime import in_threads, threads
+from ..core.runtime import in_threads
 from .appendix.one_topic import OneTopicSampler
 from .appendix.sparse import SparseSampler
 from .appendix.waves import WaveSampler
@@ -105,7 +108,23 @@ def total_histograms(parts: Iterable[Histograms]) -> Histograms:
     """The histograms of all the shards' documents together."""
     return Histograms(*(reduce(add, kind) for kind in zip(*parts, strict=True)))
 
+# %% ../../nbs/jst/06_shards.ipynb #46a37d2f
+@contextmanager
+def crew(n_jobs: int | None) -> Iterator[Callable[..., Iterator[Any]]]:
+    """Yield a `map` for items of equal size, which shares them between this thread and others."""
+    n = effective_n_jobs(n_jobs or 1)
+    helpers = ThreadPoolExecutor(max(n - 1, 1))
 
+    def each(function: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
+        theirs = helpers.map(function, [item for i, item in enumerate(items) if i % n])
+        return (next(theirs) if i % n else function(item) for i, item in enumerate(items))
+
+    try:
+        yield each
+    finally:
+        helpers.shutdown(cancel_futures=True)
+
+# %% ../../nbs/jst/06_shards.ipynb #5dec5dce
 @dataclass(frozen=True)
 class LocalShards:
     """Shards in this process, swept on `n_jobs` threads."""
@@ -117,16 +136,19 @@ class LocalShards:
     def after(self, sweeps: range, prior: Prior) -> "LocalShards":
         kind = fastest_sampler(prior)
         shards, table = self.shards, kind.pack(self.counts, prior)
-        with threads(self.n_jobs) as each:
+        with crew(self.n_jobs) as each:
             for numbers in rounds(sweeps, len(shards)):
-                step = partial(run_round, table=table, prior=prior, sweeps=numbers)
-                shards, changes = zip(*each(step, shards), strict=True)
-                table = reduce(iadd, [*changes, table])  # in place: the other threads are waiting
+                step, swept = partial(run_round, table=table, prior=prior, sweeps=numbers), []
+                for shard, change in each(step, shards):
+                    table = iadd(change, table)  # not the other way round: it is being read
+                    swept.append(shard)
+                shards = swept
         return LocalShards(shards, kind.unpack(table, prior), self.n_jobs)
 
     def tally(self, prior: Prior) -> tuple[sparse.csr_array, Histograms]:
-        parts = in_threads(partial(shard_histograms, prior=prior), self.shards, self.n_jobs)
-        return self.counts, total_histograms(parts)
+        with crew(self.n_jobs) as each:
+            parts = each(partial(shard_histograms, prior=prior), self.shards)
+            return self.counts, total_histograms(parts)
 
 # %% ../../nbs/jst/06_shards.ipynb #aec425c3
 def start_shards(

@@ -71,11 +71,11 @@ class WaveSampler(Sampler):
 
         (betas, kind), (alpha, B) = prior.distinct_betas, np.ones((2, size), np.float32)
         alpha[: prior.alpha.size], B[: prior.alpha.size] = prior.alpha.ravel(), prior.beta_sum
-        rest = (x.astype(np.float32) for x in (prior.gamma, prior.alpha_sum, betas))
-        model = Model(alpha, B, *rest, kind, np.uint64(prior.alpha.shape[1]), prior.reverse)  # type: ignore[call-arg]
-        dtypes = np.int32, np.int32, table.dtype, *[np.float32] * 5
-        rooms = aligned(len(dtypes) * 16 * size).reshape(len(dtypes), -1)
-        wave = Wave(*map(np.ndarray.view, rooms, dtypes))
+        gamma, A, betas = (x.astype(np.float32) for x in (prior.gamma, prior.alpha_sum, betas))
+        T = np.uint64(prior.alpha.shape[1])
+        model = Model(alpha, B, gamma, A, betas, kind, T, prior.reverse)
+        n_dk, n_dg, turned, *factors = aligned(8 * 16 * size).reshape(8, -1)
+        wave = Wave(n_dk.view(np.int32), n_dg.view(np.int32), turned.view(table.dtype), *factors)
         self.state = corpus, cells, n_wk, n_k, model, wave
 
     def sweep(self, key: np.uint64) -> None:
@@ -166,6 +166,7 @@ def wave_sweep(
         whole = np.float32(np.int32(bits & np.uint64(2**21 - 1)))
         return (whole + np.float32(0.5)) * np.float32(2.0**-21)
 
+    k: Any
     while True:
         # 1. Fill the empty seats.
         while d < len(offsets) - 1:
