@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 from .schedule import Ridge
 from ..core.runtime import in_threads, kernel
 from ..svm.newton import Matrix
+from ..text.terms import cuts
 
 # %% ../../nbs/adapt/07_term_model.ipynb #da0d9e40
 def _variances(X: csr_array, yes: np.ndarray, no: np.ndarray, focus: int) -> np.ndarray:
@@ -25,7 +26,7 @@ def _variances(X: csr_array, yes: np.ndarray, no: np.ndarray, focus: int) -> np.
     both += 2
     variances /= both
     (np.square if focus == 2 else np.abs)(variances, out=variances)
-    holders.data = X.data**2
+    np.square(X.data, out=holders.data)
     squares = holders @ np.ones(X.shape[0], np.float32)
     variances *= X.shape[0] / (squares @ variances + tiny)
     return variances
@@ -74,7 +75,7 @@ def _descend(
     penalty: float,
 ) -> np.ndarray:
     # Unsigned indices spare numba a test for negative ones at every access.
-    matrix = X.indptr.astype(np.uint64), X.indices.astype(np.uint32), X.data
+    matrix = X.indptr.astype(np.uint64), X.indices.view(f"u{X.indices.itemsize}"), X.data
     weights, alpha = np.zeros_like(variances), np.zeros_like(targets)
     scratch = np.zeros((3, targets.shape[1]), np.float32)
     _visit(*matrix, variances, visits, targets, mass, penalty, weights, alpha, *scratch)
@@ -87,7 +88,8 @@ N_FOLDS = 4
 def twins(X: csr_array) -> np.ndarray:
     """A number for each row, which equal rows share."""
     direction = np.random.default_rng(0).normal(size=X.shape[1])
-    return np.unique(X @ direction, return_inverse=True)[1]
+    places = [X[start:stop] @ direction for start, stop in cuts(X.indptr)]  # each in 64 bits
+    return np.unique(np.concatenate(places), return_inverse=True)[1]
 
 
 def deal(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -98,6 +98,7 @@ GC_OBJECTS = 20_000
 @contextmanager
 def collecting_seldom() -> Iterator[None]:
     """While this context lasts, look for garbage only after `GC_OBJECTS` new objects."""
+    np.empty(31_000_000, np.uint8)
     before = gc.get_threshold()
     gc.set_threshold(GC_OBJECTS)
     try:

@@ -32,8 +32,8 @@ from .options import UNTOLD, Reading
 from .workbooks import read_workbook
 
 # %% ../../nbs/tables/09_reading.ipynb #f22e79ef
-CHUNK_ROWS = 10_000
-CHUNK_CHARACTERS = 4_000_000
+CHUNK_ROWS = 25_000
+CHUNK_CHARACTERS = 8_000_000
 
 
 def placed(chunk: pd.DataFrame, numbers: Any, unit: str, path: Path) -> pd.DataFrame:

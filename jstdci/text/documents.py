@@ -83,11 +83,18 @@ class Documents:
         total = np.array([len(word) for word in self.words], np.int64)[self.ids].sum()
         return self[:: 1 + total // characters]
 
+    def run(self, start: int, stop: int) -> "Documents":
+        """The same as `self[start:stop]`, but sharing these documents' memory."""
+        offsets = self.offsets[start : stop + 1]
+        tokens = slice(offsets[0], offsets[-1])
+        weights = None if self.weights is None else self.weights[tokens]
+        return replace(self, ids=self.ids[tokens], offsets=offsets - offsets[0], weights=weights)
+
     def batches(self, size: int = 10_000) -> Iterator["Documents"]:
         """Runs of so many documents, for work whose temporary arrays should stay small."""
         if len(self) <= size:
             return iter([self])
-        return (self[start : start + size] for start in range(0, len(self), size))
+        return (self.run(start, start + size) for start in range(0, len(self), size))
 
     def tokens(self, d: int) -> list[str]:
         """Document `d` as a list of words."""

@@ -168,7 +168,7 @@ class Domains:
         """Count the terms that at least `min_df` documents of all the domains together hold."""
         docs = self.together(tokenizer)
         terms = Terms.learn(docs, bigrams, min_df)
-        return self.apart(tokenizer, terms, terms.count(docs))
+        return Counts(tokenizer, terms, *map(terms.count, self.apart(docs)))
 
     def together(self, tokenizer: Tokenizer) -> Documents:
         """The source, its unlabelled documents and the target, tokenised as one corpus."""
@@ -180,10 +180,10 @@ class Domains:
             raise InputError("The source documents are empty, or hold only stop words.")
         return docs
 
-    def apart(self, tokenizer: Tokenizer, terms: Terms, counts: sparse.csr_array) -> Counts:
-        """Cut the counts of that one corpus into its three parts again."""
+    def apart(self, docs: Documents) -> list[Documents]:
+        """Cut that one corpus into its three parts again."""
         a, b = len(self.source), len(self.source) + len(self.unlabelled)
-        return Counts(tokenizer, terms, counts[:a], counts[a:b], counts[b:])
+        return [docs.run(0, a), docs.run(a, b), docs.run(b, len(docs))]
 
 
 def split_domains(

@@ -58,10 +58,11 @@ class _Step(NamedTuple):
 
 
 _PATH = re.compile(r"/(?:(?<=:/)|(?<=\.\w\w/)|(?<=\.\w\w\w/))")
+_WWW = re.compile(r"\.(?<=ww\.|WW\.)")  # looking for the dot first is quicker
 _STEPS = [
     _Step(lambda text: "&" in text, _ENTITY, _character),
     _Step(lambda text: "<" in text, _TAG, lambda tag: "\n" if tag[1] else ""),
-    _Step(lambda text: _PATH.search(text) or "ww." in text or "WW." in text, _LINK, lambda _: " "),
+    _Step(lambda text: _PATH.search(text) or _WWW.search(text), _LINK, lambda _: " "),
     _Step(lambda text: "#" in text or "＃" in text, _HASHTAG, _spelled_out),
 ]
 
@@ -69,7 +70,7 @@ _STEPS = [
 def visible(text: str) -> str:
     """`text` without its markup and links, and with its hashtags spelled out."""
     is_marked = "&" in text or "<" in text or "/" in text or "#" in text or "＃" in text
-    if not (is_marked or "ww." in text or "WW." in text):
+    if not (is_marked or _WWW.search(text)):
         return text
     for sign, pattern, replacement in _STEPS:
         if sign(text):
