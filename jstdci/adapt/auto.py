@@ -33,7 +33,7 @@ def subjects_to_follow(task: Task, evidence: Evidence) -> np.ndarray | None:
     if evidence.sentiment or evidence.familiarity > 0.5 or trust_in(task, evidence) < 0.5:
         return None
     counts, n_words = evidence.counts, evidence.terms.n_words
-    words = counts.target[evidence.distinct, :n_words]
+    words = counts.target[:, :n_words]
     if np.median(words.sum(axis=1)) < task.schedule.subject_words:
         return None
     topical = document_frequency(counts.source)[:n_words] < COMMONPLACE * len(task.labels)
@@ -89,10 +89,8 @@ def _scorer(evidence: Evidence, opinion: Opinion, logits: np.ndarray) -> Scorer:
     return Scorer(counts.tokenizer, counts.terms, views, intercept, evidence.opening)
 
 
-def auto(task: Task) -> Fit:
-    """The source's opinion, refined on the target's own words as far as the evidence allows."""
-    if why := shortage(task):
-        return fall_back(task, why)
+def _adapted(task: Task) -> tuple[Fit, np.ndarray]:
+    """A fit that has the counts of the distinct documents alone, and each row's place among them."""
     evidence = gather_evidence(task)
     course, start, estimator = plan(task, evidence)
     opinion, shares = self_train(task, evidence, course, start, estimator)
@@ -113,7 +111,16 @@ def auto(task: Task) -> Fit:
         ratio = softmax(logits, axis=1)[evidence.twin].mean(axis=0)
     notes = [UNHEARD] if task.lexicon is not None and not evidence.sentiment else []
     said = verdict(probabilities.max(axis=1).mean(), view, evidence.familiarity)
-    return Fit(scorer, evidence.counts, probabilities, ratio, notes=notes, verdict=said)
+    fit = Fit(scorer, evidence.counts, probabilities, ratio, notes=notes, verdict=said)
+    return fit, evidence.twin
+
+
+def auto(task: Task) -> Fit:
+    """The source's opinion, refined on the target's own words as far as the evidence allows."""
+    if why := shortage(task):
+        return fall_back(task, why)
+    fit, twin = _adapted(task)
+    return replace(fit, counts=replace(fit.counts, target=fit.counts.target[twin]))
 
 # %% ../../nbs/adapt/15_auto.ipynb #5f73987a
 def estimate_shares(task: Task) -> np.ndarray:

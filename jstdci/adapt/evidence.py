@@ -61,9 +61,10 @@ def count_terms(task: Task) -> tuple[Counts, Counts]:
     listed = term_valences(lexicon, tokenizer) if raw.form == "text" else {}
     terms = Terms.learn(docs, min_pair_df=2, also=listed)
     parts = task.apart(docs)
-    plain = Counts(tokenizer, terms, *(terms.count(part, np.float32) for part in parts))
-    extra = (opening_counts(terms, part).astype(np.float32) for part in parts)
-    return plain, Counts(tokenizer, terms, *extra)
+    plain = [terms.count(part, np.float32) for part in parts]
+    extra = [opening_counts(terms, part).astype(np.float32) for part in parts]
+    terms = replace(terms)  # without its tables for looking terms up, which are large
+    return Counts(tokenizer, terms, *plain), Counts(tokenizer, terms, *extra)
 
 
 def stressed(counts: csr_array, extra: csr_array) -> csr_array:
@@ -84,7 +85,7 @@ def say(of_witness: float, of_terms: float, n_documents: int, least: float) -> f
 # %% ../../nbs/adapt/09_evidence.ipynb #65f67f48
 def novelty(means: np.ndarray, sizes: np.ndarray, rows: csr_array) -> float:
     """The share of the rows' mean that no mixture of `means` (terms × classes) accounts for."""
-    mean = rows.mean(axis=0)
+    mean = np.full(rows.shape[0], 1 / rows.shape[0], rows.dtype) @ rows  # with no copy of them
     if not mean.any():
         return 1.0
     mixture = np.linalg.lstsq(means.T @ means, means.T @ mean, rcond=None)[0]
@@ -100,7 +101,7 @@ LOUD = (0.7, 0.9)  # from new to familiar, as the size of the target's scores ov
 class Evidence:
     """What the labelled source says about the distinct documents of the target."""
 
-    counts: Counts  # of every document, as a scorer would count it
+    counts: Counts  # as a scorer would count the documents
     opening: bool  # whether that stresses the opening words
     distinct: np.ndarray  # the first row of each different target document
     twin: np.ndarray  # each target row's place among those
@@ -185,9 +186,10 @@ def gather_evidence(task: Task) -> Evidence:
     schedule, rng = task.schedule, np.random.default_rng(task.seed)
     counts, extra = count_terms(task)
     _, distinct, twin = np.unique(twins(counts.target), return_index=True, return_inverse=True)
+    counts, extra = (replace(c, target=c.target[distinct]) for c in (counts, extra))
     groups = twins(counts.source)
     sides, folds = _source_sides(task, groups), deal(groups, rng)
-    idf = inverse_frequency(counts.source, counts.unlabelled, counts.target[distinct])
+    idf = inverse_frequency(counts.source, counts.unlabelled, counts.target)
 
     def taught(rows: csr_array) -> tuple[CrossFit, np.ndarray]:
         model = cross_fit(rows, sides, folds, rng, schedule.teacher, task.n_jobs)
@@ -204,7 +206,7 @@ def gather_evidence(task: Task) -> Evidence:
     of_terms, (model, held_out) = qualities[opening], trials[opening]
     del extra, trials
 
-    terms = term_features(replace(counts, target=counts.target[distinct]), task.n_jobs)
+    terms = term_features(counts, task.n_jobs)
     testimony = [(1.0, Witness("terms", terms), model, held_out)]
     for view in (lexicon_view, *task.views):
         witness = view(replace(task, target=task.target[distinct]), counts, terms)

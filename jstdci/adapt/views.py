@@ -12,12 +12,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from .schedule import Ridge
 from .scorer import TfidfView, VectorView, View
 from .task import Task
-from .term_model import CrossFit, cross_fit, cross_fit_dense
+from .term_model import CrossFit, Rows, cross_fit, cross_fit_dense
 from ..dci.indexing import DCI
 from ..jst.estimator import JST
 from ..text.documents import concatenate
@@ -37,10 +37,10 @@ class SparseFeatures:
     n_words: int  # the columns after these are pairs of words
     n_jobs: int | None = None
 
-    @cached_property
-    def both(self) -> csr_array:
+    @property
+    def both(self) -> Rows:
         """The source's rows, then the target's."""
-        return vstack([self.source, self.target], format="csr")
+        return self.source, self.target
 
     @cached_property
     def simplified(self) -> "SparseFeatures":
@@ -50,7 +50,7 @@ class SparseFeatures:
         return replace(self, target=words)
 
     def learn(
-        self, X: csr_array, sides: np.ndarray, folds: np.ndarray, ridge: Ridge, rng: Any
+        self, X: csr_array | Rows, sides: np.ndarray, folds: np.ndarray, ridge: Ridge, rng: Any
     ) -> CrossFit:
         """Cross-fit some of these rows to their masses."""
         return cross_fit(X, sides, folds, rng, ridge, self.n_jobs)
@@ -62,11 +62,10 @@ class SparseFeatures:
         )
         damping = np.sqrt(np.minimum(here / there, there / here), dtype=np.float32)
         weights = model.weights * damping[:, None]
-        scores, sizes = (
-            replace(model, weights=w).held_out(self.source) for w in (weights, np.abs(weights))
-        )
+        scores, level = replace(model, weights=weights).held_out(self.source), weights.mean(axis=0)
+        sizes = replace(model, weights=np.abs(weights, out=weights)).held_out(self.source)
         lean = (mass * scores).sum(axis=0) / ((mass * sizes).sum(axis=0) + 1e-12)
-        level = weights.mean(axis=0) - lean * np.abs(weights).mean(axis=0)
+        level = (level - lean * weights.mean(axis=0)).astype(np.float32)
         return scores - lean * sizes, self.target @ level
 
     def view(self, weights: np.ndarray) -> View:

@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import Stemmer
 from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
@@ -25,7 +26,7 @@ from sklearn.utils import check_array
 from ..core.checks import MAX_CHARACTERS, MAX_TOKENS, InputError, check_choice
 from ..core.model_file import saved_as
 from .clauses import NEGATED
-from .documents import Documents, from_texts, from_tokens
+from .documents import Documents, TextColumn, from_column, from_texts, from_tokens
 from .rules import Everyday, Plain
 from .segmenters import EXTRAS, segmenter
 from .words import PUNCTUATION, Span
@@ -37,6 +38,10 @@ def as_documents(X: Any, vocabulary: Any = None) -> Documents:
         return X
     if sparse.issparse(X):
         return _from_matrix(X, vocabulary)
+    if isinstance(X, pd.Series) and len(X) and _holds_arrow_text(X):
+        column = TextColumn(pa.table({"text": X.array})["text"].cast(pa.large_string()))
+        _check_size(column, MAX_CHARACTERS, "characters")
+        return from_column(column)
     if hasattr(X, "__array__") and (X := np.asarray(X)).ndim > 1:
         if X.dtype.kind not in "OUT" or not any(isinstance(x, str) for x in X.flat):
             return _from_matrix(X, vocabulary)
@@ -48,6 +53,10 @@ def as_documents(X: Any, vocabulary: Any = None) -> Documents:
     if not (items := list(X)):
         raise InputError("There are no documents. Give at least one.")
     return _from_items(items, vocabulary)
+
+
+def _holds_arrow_text(X: pd.Series) -> bool:
+    return isinstance(X.array, pd.arrays.ArrowExtensionArray) and X.dtype.type is str
 
 
 def _from_items(items: list[Any], vocabulary: Any) -> Documents:
@@ -79,7 +88,7 @@ def _from_items(items: list[Any], vocabulary: Any) -> Documents:
     )
 
 
-def _check_size(documents: Sequence[Collection[Any]], limit: int, unit: str) -> None:
+def _check_size(documents: Iterable[Collection[Any]], limit: int, unit: str) -> None:
     for d, size in enumerate(map(len, documents)):
         if size > limit:
             raise InputError(
