@@ -1780,7 +1780,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                          'jstdci.text.information.presence': ( 'text/information.html#presence',
                                                                                'jstdci/text/information.py')},
             'jstdci.text.languages': { 'jstdci.text.languages.Language': ('text/languages.html#language', 'jstdci/text/languages.py'),
-                                       'jstdci.text.languages._stop_lists': ('text/languages.html#_stop_lists', 'jstdci/text/languages.py'),
+                                       'jstdci.text.languages._owners': ('text/languages.html#_owners', 'jstdci/text/languages.py'),
                                        'jstdci.text.languages.language_code': ( 'text/languages.html#language_code',
                                                                                 'jstdci/text/languages.py'),
                                        'jstdci.text.languages.language_name': ( 'text/languages.html#language_name',

@@ -92,7 +92,7 @@ def in_threads(function: Callable[[T], R], items: Iterable[T], n_jobs: int | Non
         return list(pool.map(function, items))  # on Ctrl-C, `map` cancels what has not started
 
 # %% ../../nbs/core/02_runtime.ipynb #52714672
-GC_OBJECTS = 20_000
+GC_OBJECTS = 500_000
 
 
 @contextmanager

@@ -45,6 +45,7 @@ class Target:
     labelled: pd.DataFrame  # the same, of a sample of those that have a label
     keys: pd.DataFrame | None  # of every row, if they are to be grouped
     roll: Roll  # empty unless there are sheets
+    table: pd.DataFrame | None  # all of it, if it is only one chunk
 
     @property
     def documents(self) -> list[Any]:
@@ -60,7 +61,7 @@ class Target:
 
     def chunks(self) -> Iterator[pd.DataFrame]:
         """The whole table, once more."""
-        return read_chunks([self.path], self.reading)
+        return read_chunks([self.path], self.reading) if self.table is None else iter([self.table])
 
     def including(self, rows: Collection[int]) -> "Target":
         """The same target, with these rows in its sample."""
@@ -131,4 +132,5 @@ def read_target(
         log.info(f"Fitting on a sample of {size:,} of the target's {sample.n_seen:,} rows.")
     names = names_to_remember(first, text, bool(columns.text))
     found = sample.n_seen, sample.rows, labelled.rows, keys.frame() if keys else None
-    return Target(path, reading, text, names, *found, Roll(path.name, np.concatenate(digests)))
+    roll, table = Roll(path.name, np.concatenate(digests)), first if len(digests) == 1 else None
+    return Target(path, reading, text, names, *found, roll, table)

@@ -19,7 +19,6 @@ from ..adapt.classifier import CrossDomainClassifier
 from ..adapt.encoding import Embedder
 from ..core.model_file import from_parts, parts_of
 from ..jst.estimator import JST
-from ..themes.explore import label_documents
 
 # %% ../../nbs/models/02_predictions.ipynb #e6760d54
 def likeliest(classes: np.ndarray, probabilities: np.ndarray) -> pd.DataFrame:
@@ -31,6 +30,8 @@ def likeliest(classes: np.ndarray, probabilities: np.ndarray) -> pd.DataFrame:
 def predictions_of(model: Any, documents: Sequence[Any]) -> pd.DataFrame:
     """A classifier's or a topic model's answer for each document."""
     if isinstance(model, JST):
+        from jstdci.themes.explore import label_documents  # which a classifier has no use for
+
         return label_documents(model, documents)
     return likeliest(model.classes_, model.predict_proba(documents))
 

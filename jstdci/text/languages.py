@@ -8,7 +8,7 @@ __all__ = ['LANGUAGES', 'SAMPLE_TEXTS', 'SAMPLE_CHARACTERS', 'Language', 'langua
 
 # %% ../../nbs/text/14_languages.ipynb #dca29ad7
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -140,25 +140,30 @@ _SCRIPTS = {"ja": r"\p{Hiragana}", "zh": r"\p{Han}", "ko": r"\p{Hangul}", "th": 
 
 
 @cache
-def _stop_lists() -> dict[str, frozenset[str]]:
+def _owners() -> dict[str, set[str]]:
+    """The languages in which each stop word is one."""
     from stopwordsiso import stopwords
 
-    return {code: frozenset(stopwords(code)) for code in LANGUAGES} | {"en": ENGLISH}
+    owners = defaultdict(set)
+    for code in LANGUAGES:
+        for word in ENGLISH if code == "en" else stopwords(code):
+            owners[word].add(code)
+    return dict(owners)
 
 
 def language_of(texts: Sequence[Any]) -> str | None:
     """The code of the language that most of some texts look like, or None if it is not clear."""
     chosen = list(texts)[:: 1 + len(texts) // SAMPLE_TEXTS]
     sample = " ".join(visible(t[:5000])[:SAMPLE_CHARACTERS] for t in chosen if isinstance(t, str))
-    letters = len(regex.findall(r"\p{L}", sample))
-    for code, script in _SCRIPTS.items():
-        if len(regex.findall(script, sample)) > (0.15 if code == "ja" else 0.3) * letters:
-            return code
+    if not sample.isascii():
+        letters = len(regex.findall(r"\p{L}", sample))
+        for code, script in _SCRIPTS.items():
+            if len(regex.findall(script, sample)) > (0.15 if code == "ja" else 0.3) * letters:
+                return code
     words = Counter(word for word in split_words(sample) if word[0].isalpha())
     covered, scores = Counter[str](), dict.fromkeys(LANGUAGES, 0.0)
     for word, n in words.items():
-        spellings = {word, unmarked(word)}
-        owners = [code for code, stop in _stop_lists().items() if not spellings.isdisjoint(stop)]
+        owners = set().union(*(_owners().get(w, ()) for w in (word, unmarked(word))))
         for code in owners:
             covered[code] += n
             scores[code] += n / len(owners)
