@@ -637,6 +637,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                 'jstdci/core/runtime.py'),
                                      'jstdci.core.runtime.forgiving_cache': ('core/runtime.html#forgiving_cache', 'jstdci/core/runtime.py'),
                                      'jstdci.core.runtime.in_threads': ('core/runtime.html#in_threads', 'jstdci/core/runtime.py'),
+                                     'jstdci.core.runtime.keep_freed_memory': ( 'core/runtime.html#keep_freed_memory',
+                                                                                'jstdci/core/runtime.py'),
                                      'jstdci.core.runtime.kernel': ('core/runtime.html#kernel', 'jstdci/core/runtime.py'),
                                      'jstdci.core.runtime.progress': ('core/runtime.html#progress', 'jstdci/core/runtime.py'),
                                      'jstdci.core.runtime.seed_from': ('core/runtime.html#seed_from', 'jstdci/core/runtime.py'),

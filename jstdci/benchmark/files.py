@@ -22,11 +22,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .measuring import PAIRS, Row, in_fresh_process, ratio_row, take_turns, timed
+from .measuring import Row, in_fresh_process, ratio_row, take_turns, timed
 from .pipeline import adapted, plain_model
 from ..cluster.connecting import connect
 from ..core.checks import log
-from ..core.runtime import collecting_seldom
+from ..core.runtime import collecting_seldom, keep_freed_memory
 from ..jobs.predicting import predict
 from ..reproduce.corpora import read_mds
 from ..tables.writing import write_table
@@ -119,6 +119,7 @@ def timed_predict(folder: Path, table: str, scheduler: str | None = None, name: 
     """The seconds that `predict` takes on a table of `folder`, set up as the command line does."""
     paths = folder / "model", [folder / table], folder / f"{name}labelled-{table}"
     log.setLevel("ERROR")  # the rows are of four domains, which `predict` would warn of each time
+    keep_freed_memory()
     with collecting_seldom():
         return timed(partial(predict, *paths, scheduler=scheduler))
 
@@ -137,8 +138,8 @@ def against_script(folder: Path, source: pd.DataFrame) -> dict[str, list[float]]
     plain = plain_model().fit(source.text, source.label)
     return take_turns(
         {
-            "script": partial(script_predict, plain, folder / "part.csv", folder / "theirs.csv"),
-            "jstdci": partial(timed_predict, folder, "part.csv"),
+            "script": partial(script_predict, plain, folder / "large.csv", folder / "theirs.csv"),
+            "jstdci": partial(timed_predict, folder, "large.csv"),
         }
     )
 
@@ -149,7 +150,7 @@ def on_clusters(folder: Path) -> dict[str, list[float]]:
         addresses = {"one": one.scheduler.address, "two": two.scheduler.address}
         for address in addresses.values():
             timed_predict(folder, "warm-up.parquet", address)
-        run = partial(timed_predict, folder, "part.parquet")
+        run = partial(timed_predict, folder, "large.parquet")
         return take_turns({name: partial(run, at, name) for name, at in addresses.items()})
 
 
@@ -157,25 +158,24 @@ def scoring(data: Path, n_rows: int = N_ROWS) -> list[Row]:
     """The speed of `predict` beside a script and on a cluster, and its memory as a table grows."""
     books, kitchen, *others = (read_mds(data, domain) for domain in DOMAINS)
     texts = stretches(pd.concat([books, kitchen, *others])["text"].sample(frac=1, random_state=0))
-    part = n_rows // PAIRS
-    sizes = {"warm-up.parquet": 20_000, "part.parquet": 2 * part, "part.csv": part}
+    sizes = {"warm-up.parquet": n_rows // 10, "small.csv": n_rows // 10}
     with TemporaryDirectory() as name:
         folder = Path(name)
         adapted(books, kitchen).save(folder / "model")
-        for table, size in (sizes | {"small.csv": n_rows // 10, "large.csv": n_rows}).items():
+        for table, size in (sizes | {"large.parquet": n_rows, "large.csv": n_rows}).items():
             write_repeated(texts, size, folder / table)
         _, small = in_fresh_process(timed_predict, folder, "small.csv")
         alone, large = in_fresh_process(timed_predict, folder, "large.csv")
         beside_script, _ = in_fresh_process(against_script, folder, books)
         on_workers, client = in_fresh_process(on_clusters, folder)
-        one, two = (folder / f"{n}labelled-part.parquet" for n in on_workers)
+        one, two = (folder / f"{n}labelled-large.parquet" for n in on_workers)
         if not filecmp.cmp(one, two, shallow=False):
             raise RuntimeError("Two workers' answers differ from those of one.")
     return [
         ratio_row(
             "speed of `jstdci predict`, over the script's model",
             beside_script,
-            f"From file to file on one thread, each turn a CSV of {part:,} {ROWS}.",
+            f"From file to file on one thread, each turn a CSV of {n_rows:,} {ROWS}.",
             better="higher",
             floor=3,
         ),
@@ -195,11 +195,11 @@ def scoring(data: Path, n_rows: int = N_ROWS) -> list[Row]:
         ratio_row(
             "scoring on two Dask workers, over one",
             on_workers,
-            f"From file to file, each turn {2 * part:,} Parquet {ROWS}, on a local cluster that "
+            f"From file to file, each turn {n_rows:,} Parquet {ROWS}, on a local cluster that "
             "is already up. The client and the scheduler share the workers' cores.",
             better="higher",
             floor=1.8,
-            details={"rows": 2 * part},
+            details={"rows": n_rows},
         ),
         Row(
             "memory of the client and scheduler",

@@ -200,8 +200,9 @@ class Job(click.Command):
     def invoke(self, ctx: click.Context) -> None:
         check_files(ctx.params)
         from jstdci.core.checks import InputError
-        from jstdci.core.runtime import collecting_seldom, showing_progress
+        from jstdci.core.runtime import collecting_seldom, keep_freed_memory, showing_progress
 
+        keep_freed_memory()
         try:
             with showing_progress(), collecting_seldom():
                 super().invoke(ctx)

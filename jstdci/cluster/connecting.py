@@ -18,7 +18,7 @@ from joblib import effective_n_jobs
 
 from .. import __version__
 from ..core.checks import InputError, log
-from ..core.runtime import GC_OBJECTS
+from ..core.runtime import GC_OBJECTS, keep_freed_memory
 
 # %% ../../nbs/cluster/01_connecting.ipynb #24d03805
 def local_cluster(n_workers: int) -> Any:
@@ -115,5 +115,6 @@ def connect(address: str, n_jobs: int | None = None) -> Iterator[Any]:
         check_workers(client)
         if address == "local":  # the workers are ours alone
             client.run(gc.set_threshold, GC_OBJECTS)
+            client.run(keep_freed_memory)
         with watching_workers(client):
             yield client

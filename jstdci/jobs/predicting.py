@@ -40,7 +40,9 @@ def sampled(
 ) -> Iterator[pd.DataFrame]:
     """Pass chunks on, and offer their documents to a sample."""
     for chunk in chunks:
-        into.add(pd.DataFrame({"document": documents_in(chunk, text)}, dtype=object))
+        into.add(
+            chunk, lambda rows: pd.DataFrame({"document": documents_in(rows, text)}, dtype=object)
+        )
         yield chunk
 
 

@@ -125,6 +125,8 @@ class Judge:
 
     def __call__(self, number: int, lines: list[str], row: Row | None) -> bool:
         file = self.file
+        if self.trusting and len(lines) == 1 and row and len(row) == file.width:  # nearly every row
+            return True
         if number < file.start:
             return row is not None
         if row is None:

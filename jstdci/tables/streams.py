@@ -6,7 +6,7 @@
 __all__ = ['open_table', 'with_predictions', 'Sample']
 
 # %% ../../nbs/tables/12_streams.ipynb #9e22205d
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -49,10 +49,14 @@ class Sample:
         self._keys = np.empty(0)
         self._random = np.random.default_rng(seed)
 
-    def add(self, rows: pd.DataFrame) -> None:
-        """Offer the next rows of the stream."""
+    def add(self, rows: pd.DataFrame, prepare: Callable[..., pd.DataFrame] | None = None) -> None:
+        """Offer the next rows of the stream. Only those that may be kept are given to `prepare`."""
         self.n_seen += len(rows)
-        keys = np.concatenate([self._keys, self._random.random(len(rows))])
+        keys = self._random.random(len(rows))
+        if len(self._keys) == self.size:
+            hopeful = keys < self._keys.max()
+            rows, keys = rows.iloc[hopeful], keys[hopeful]
+        rows, keys = prepare(rows) if prepare else rows, np.concatenate([self._keys, keys])
         kept = np.sort(np.argsort(keys)[: self.size])
         self.rows = pd.concat([self.rows, rows]).iloc[kept].reset_index(drop=True)
         self._keys = keys[kept]

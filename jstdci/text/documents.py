@@ -7,7 +7,6 @@ __all__ = ['offsets_of', 'gather', 'numbered', 'Documents', 'from_tokens', 'from
            'concatenate']
 
 # %% ../../nbs/text/01_documents.ipynb #05eb9ec2
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count, pairwise, repeat
@@ -36,8 +35,9 @@ def gather(offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarra
 # %% ../../nbs/text/01_documents.ipynb #b6dbfa58
 def numbered(strings: Iterable[Any]) -> tuple[list[str], np.ndarray]:
     """The distinct strings in order of appearance, and each string's position among them."""
-    index: dict[str, int] = defaultdict(count().__next__)
-    ids = np.fromiter(map(index.__getitem__, strings), np.int32)
+    index: dict[str, int] = {}
+    firsts = np.fromiter(map(index.setdefault, strings, count()), np.intp)  # where each first stood
+    ids = np.cumsum(firsts == np.arange(len(firsts)), dtype=np.int32).take(firsts) - 1
     return list(index), ids
 
 # %% ../../nbs/text/01_documents.ipynb #bcf60ce7
@@ -165,7 +165,7 @@ def from_tokens(token_lists: Iterable[Sequence[str]]) -> Documents:
 
 def from_texts(texts: Sequence[str]) -> Documents:
     """Raw texts, each kept whole."""
-    lengths = np.fromiter(map(bool, texts), bool)
+    lengths = np.fromiter(map(bool, texts), bool, len(texts))
     return Documents(*numbered(filter(None, texts)), offsets_of(lengths), "text")
 
 # %% ../../nbs/text/01_documents.ipynb #4030c053

@@ -90,7 +90,7 @@ def typed_spans(
 
 def unusual(language: str | None = None) -> str:
     """A pattern that every piece matches whose words are not simply ASCII's."""
-    return UNUSUAL + "|[:=;<^|_]|--|-$|[xX]D" + "|['I]" * (language in _RETYPED)
+    return UNUSUAL + "|[=<^|_]|[:;].|[()]-?:|--|-$|[xX]D" + "|['I]" * (language in _RETYPED)
 
 
 def typed_words(

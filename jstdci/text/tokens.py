@@ -60,8 +60,10 @@ def _holds_arrow_text(X: pd.Series) -> bool:
 
 
 def _from_items(items: list[Any], vocabulary: Any) -> Documents:
-    if (kinds := set(map(type, items))) != {str}:
-        kinds = {type(x) for x in items if isinstance(x, Iterable) or not pd.isna(x)}
+    if set(map(type, items)) == {str}:
+        _check_size(items, MAX_CHARACTERS, "characters")
+        return from_texts(items)
+    kinds = {type(x) for x in items if isinstance(x, Iterable) or not pd.isna(x)}
     others = [kind for kind in kinds if not issubclass(kind, str)]
     if not others or (len(others) < len(kinds) and all(issubclass(k, Number) for k in others)):
         texts = [x if isinstance(x, str) else "" if pd.isna(x) else str(x) for x in items]
