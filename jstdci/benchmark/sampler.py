@@ -152,7 +152,7 @@ def mds_reviews(data: Path) -> list[str]:
     return [text for domain in domains for text in read_mds(data, domain).text]
 
 
-def shard_workers(data: Path, n_rows: int = 1_000_000, n_sweeps: int = 5) -> list[Row]:
+def shard_workers(data: Path, n_rows: int = 1_000_000) -> list[Row]:
     """The gain from a second Dask worker."""
     from jstdci.cluster.topics import ClusterShards, store  # needs Dask
 
@@ -160,23 +160,22 @@ def shard_workers(data: Path, n_rows: int = 1_000_000, n_sweeps: int = 5) -> lis
     docs = docs[np.arange(n_rows) % len(docs)]
     local = start_shards(as_corpus(docs.ids, docs.offsets), prior, (0,), n_shards=2)
     with ExitStack() as stack:
-        folder, shards = Path(stack.enter_context(TemporaryDirectory())), {}
+        folder, chains = Path(stack.enter_context(TemporaryDirectory())), {}
         for n in (1, 2):
             paths = [folder / f"workers{n}-shard{p}.0" for p in (0, 1)]
             for shard, path in zip(local.shards, paths, strict=True):
                 store(shard, path)
             client = stack.enter_context(connect("local", n))
-            shards[n] = ClusterShards(client, paths, local.counts).after(range(1), prior)
-        starts = {n: iter(range(1, 1 + PAIRS * n_sweeps, n_sweeps)) for n in shards}
+            chain = Chain(ClusterShards(client, paths, local.counts), prior)
+            chains[n] = chain.after(range(PAUSE - 1, PAUSE), average=False)
 
         def stretch(n: int) -> None:
-            start = next(starts[n])
-            shards[n] = shards[n].after(range(start, start + n_sweeps), prior)
+            (chains[n],) = run_chains([chains[n]], PAUSE)
 
         runs = {"one worker": partial(stretch, 1), "two workers": partial(stretch, 2)}
         seconds = take_turns(runs)
     method = (
-        f"{n_sweeps} sweeps at T = 10 and a checkpoint, on {n_rows:,} rows ({len(docs.ids):,} "
+        f"{PAUSE} sweeps at T = 10 and their pause, on {n_rows:,} rows ({len(docs.ids):,} "
         "tokens) that repeat the first 40 words of the MDS reviews, on local clusters."
     )
     measure = "Sampling on two Dask workers, over one"

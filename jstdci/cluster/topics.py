@@ -10,7 +10,7 @@ import pickle
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from operator import add, getitem
+from operator import add, itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -23,7 +23,7 @@ from ..core.checks import InputError
 from ..core.runtime import seed_from
 from ..jst.chains import Chain, run_chains
 from ..jst.estimator import JST
-from ..jst.posterior import Histograms, as_corpus
+from ..jst.posterior import Histograms, Table, as_corpus
 from ..jst.prior import Prior
 from ..jst.settings import fit_tokenizer
 from jstdci.jst.shards import (
@@ -60,6 +60,18 @@ def _shard_bytes(shard: Shard) -> int:
     return sum(map(sizeof, [*shard.corpus, shard.cells]))
 
 # %% ../../nbs/cluster/03_topics.ipynb #80a773ff
+def _resume(path: Path) -> tuple[Shard, Table]:
+    return restore(path), None
+
+
+def _go_on(last: tuple[Shard, Table], **round_: Any) -> tuple[Shard, Table]:
+    return run_round(last[0], **round_)
+
+
+def _pause(last: tuple[Shard, Table], path: Path) -> None:
+    store(last[0], path)
+
+
 @dataclass(frozen=True)
 class ClusterShards:
     """Shards that are swept on Dask workers, and lie in checkpoint files between pauses."""
@@ -69,18 +81,18 @@ class ClusterShards:
     counts: sparse.csr_array
 
     def after(self, sweeps: range, prior: Prior) -> "ClusterShards":
-        kind, shards = fastest_sampler(prior), self._each(restore, self.paths)
+        kind, results = fastest_sampler(prior), self._each(_resume, self.paths)
         shared_prior, counts_path = _send(self.client, prior), self.paths[0].with_suffix(".counts")
         store(self.counts, counts_path)
         counts = self.client.submit(restore, counts_path, pure=False)
         table = self.client.submit(kind.pack, counts, shared_prior, pure=False)
-        for numbers in rounds(sweeps, len(shards)):
-            results = self._each(run_round, shards, table=table, prior=shared_prior, sweeps=numbers)
-            shards, changes = (self._each(getitem, results, [i] * len(shards)) for i in (0, 1))
+        for numbers in rounds(sweeps, len(results)):
+            results = self._each(_go_on, results, table=table, prior=shared_prior, sweeps=numbers)
+            changes = self._each(itemgetter(1), results)
             table = self.client.submit(total, [table, *changes], pure=False)
         paths = [path.with_suffix(f".{sweeps.stop}") for path in self.paths]
         unpacked = self.client.submit(kind.unpack, table, shared_prior, pure=False)
-        counts, *_ = self.client.gather([unpacked, *self._each(store, shards, paths)])
+        counts, *_ = self.client.gather([unpacked, *self._each(_pause, results, paths)])
         for path in self.paths:
             path.unlink()
         return ClusterShards(self.client, paths, counts)
