@@ -828,6 +828,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                'jstdci/jobs/labelling.py'),
                                        'jstdci.jobs.labelling.check_paths': ('jobs/labelling.html#check_paths', 'jstdci/jobs/labelling.py'),
                                        'jstdci.jobs.labelling.cluster_at': ('jobs/labelling.html#cluster_at', 'jstdci/jobs/labelling.py'),
+                                       'jstdci.jobs.labelling.count_empty': ('jobs/labelling.html#count_empty', 'jstdci/jobs/labelling.py'),
                                        'jstdci.jobs.labelling.give_shares': ('jobs/labelling.html#give_shares', 'jstdci/jobs/labelling.py'),
                                        'jstdci.jobs.labelling.scored_chunks': ( 'jobs/labelling.html#scored_chunks',
                                                                                 'jstdci/jobs/labelling.py'),

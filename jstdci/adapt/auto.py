@@ -90,7 +90,7 @@ def _scorer(evidence: Evidence, opinion: Opinion, logits: np.ndarray) -> Scorer:
 
 
 def _adapted(task: Task) -> tuple[Fit, np.ndarray]:
-    """A fit that has the counts of the distinct documents alone, and each row's place among them."""
+    """A fit that counts only the distinct documents, and each row's place among them."""
     evidence = gather_evidence(task)
     course, start, estimator = plan(task, evidence)
     opinion, shares = self_train(task, evidence, course, start, estimator)

@@ -8,6 +8,7 @@ __all__ = ['study', 'self_train']
 # %% ../../nbs/adapt/14_self_training.ipynb #d8353978
 from functools import reduce
 from operator import add
+from typing import Any
 
 import numpy as np
 from scipy.special import softmax
@@ -34,7 +35,7 @@ def study(
     for witness, say in evidence.says.items():
         if witness.basis is None:
             seen = witness.features if course.pairs else witness.features.simplified
-            rows = seen.both if course.source_mass else seen.target
+            rows: Any = seen.both if course.source_mass else seen.target
             model = seen.learn(rows, sides, folds, task.schedule.student, rng)
             weights = {witness.features: model.weights.mean(axis=0)}
             opinions.append(Opinion(weights, model.held_out(seen.target)).unit() * say)

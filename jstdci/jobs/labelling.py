@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['ScoredChunks', 'LABEL_ALL', 'check_paths', 'check_format', 'cluster_at', 'scored_here', 'scored_chunks',
-           'write_answers', 'Caution', 'write_labels', 'shares_path', 'give_shares']
+           'count_empty', 'write_answers', 'Caution', 'write_labels', 'shares_path', 'give_shares']
 
 # %% ../../nbs/jobs/01_labelling.ipynb #a42b3668
 from collections.abc import Iterable, Iterator, Sequence
@@ -81,10 +81,20 @@ def scored_chunks(
         return ((chunk, scored_here(model, chunk, text, flag)) for chunk in chunks)
     from jstdci.cluster.scoring import done_on_cluster  # imports Dask
 
-    tasks = ((chunk, documents_in(chunk, text)) for chunk in chunks)
-    return done_on_cluster(partial(scored, flag=flag), model, tasks, client)
+    # The workers make the documents, to spare the client. Only the columns of text travel.
+    positions = [column[0] if isinstance(column, tuple) else column for column in text]
+    moved = [(n, c[1]) if isinstance(c, tuple) else n for n, c in enumerate(text)]
+    tasks = ((chunk, chunk.iloc[:, positions]) for chunk in chunks)
+    return done_on_cluster(partial(scored_here, text=moved, flag=flag), model, tasks, client)
 
 # %% ../../nbs/jobs/01_labelling.ipynb #6b9b035b
+def count_empty(chunk: pd.DataFrame, text: Sequence[Column]) -> int:
+    """The number of rows without a document."""
+    if isinstance(text[0], int) and (cells := chunk.iloc[:, text[0]]).dtype.type is str:
+        chunk = chunk[(cells.isna() | (cells == "") | cells.str.isspace()).to_numpy(bool)]
+    return sum(not doc or str(doc).isspace() for doc in documents_in(chunk, text))
+
+
 def write_answers(
     chunks: Iterable[pd.DataFrame], text: Sequence[Column], output: Path, verbatim: bool = False
 ) -> None:
@@ -95,7 +105,7 @@ def write_answers(
         nonlocal n_rows, n_empty
         for chunk in progress(chunks, f"Labelling, up to {CHUNK_ROWS:,} rows a step"):
             n_rows += len(chunk)
-            n_empty += sum(not doc or str(doc).isspace() for doc in documents_in(chunk, text))
+            n_empty += count_empty(chunk, text)
             yield chunk
 
     write_table(counted(), output, verbatim)

@@ -136,7 +136,8 @@ class Terms:
         if not room:
             return sparse.csr_array(shape, dtype=dtype)
         # Room that is never written costs no memory, whereas stacking the blocks would double it.
-        values, columns = np.empty(room, dtype), np.empty(room, np.int32)
+        values: np.ndarray = np.empty(room, dtype)
+        columns = np.empty(room, np.int32)
         n, ends = 0, [np.zeros(1, np.int32 if room < 2**31 else np.int64)]
         for part in _blocks(docs, self._columns_of(docs), least=len(self) // 4):
             block = self._count_block(part, dtype)

@@ -9,7 +9,7 @@ __all__ = ['UNSPACED', 'PUNCTUATION', 'Span', 'UNUSUAL', 'BLOCK_TEXTS', 'folded'
 # %% ../../nbs/text/02_words.ipynb #e824dac3
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import accumulate, islice, repeat
 from typing import Any
