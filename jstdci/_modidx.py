@@ -502,6 +502,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                     'jstdci/benchmark/sampler.py'),
                                           'jstdci.benchmark.sampler.mds_reviews': ( 'benchmark/sampler.html#mds_reviews',
                                                                                     'jstdci/benchmark/sampler.py'),
+                                          'jstdci.benchmark.sampler.million_rows': ( 'benchmark/sampler.html#million_rows',
+                                                                                     'jstdci/benchmark/sampler.py'),
                                           'jstdci.benchmark.sampler.our_laps': ( 'benchmark/sampler.html#our_laps',
                                                                                  'jstdci/benchmark/sampler.py'),
                                           'jstdci.benchmark.sampler.prepared': ( 'benchmark/sampler.html#prepared',

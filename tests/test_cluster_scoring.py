@@ -53,6 +53,15 @@ def test_the_cluster_writes_what_one_process_does(client, model, folder, monkeyp
         assert (folder / f"there{end}").read_bytes() == (folder / f"here{end}").read_bytes()
 
 
+def test_workers_find_text_that_is_nested_or_in_several_columns(client, model):
+    nested = [{"body": text} for text in KITCHEN.text[:5]]
+    table = pd.DataFrame({"id": range(5), "review": nested, "title": list(BOOKS.text[:5])})
+    (_, there), (_, here) = (
+        next(scored_chunks(model, [table], [2, (1, ("body",))], at)) for at in (client, None)
+    )
+    pd.testing.assert_frame_equal(there.probabilities, here.probabilities)
+
+
 def test_a_model_travels_without_its_targets_counts(model):
     from jstdci.cluster.scoring import ModelHolder
 

@@ -1,9 +1,12 @@
 """Properties of the tokeniser that hold for any text."""
 
+import pickle
 import unicodedata
 from functools import partialmethod
 from itertools import pairwise, product
 
+import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -113,6 +116,20 @@ def test_every_short_piece_of_ascii_is_cut_by_the_general_rule(language):
     docs = split_texts(pieces, lambda piece: typed_words(piece, language), unusual(language))
     for d, piece in enumerate(pieces):
         assert docs.tokens(d) == [word for _, _, word in typed_spans(piece, language)], piece
+
+
+@pytest.mark.parametrize(
+    "dtype", ["string[pyarrow]", pd.ArrowDtype(pa.string()), pd.ArrowDtype(pa.large_string())]
+)
+def test_a_column_in_arrow_reads_as_a_list_does_and_is_not_copied(dtype):
+    texts = ["skipped", "Good pan", None, "", "Schön :)", "Good pan"]
+    column = pd.concat([pd.Series(texts[:3], dtype=dtype), pd.Series(texts[3:], dtype=dtype)])
+    ours, plain = as_documents(column[1:]), as_documents(texts[1:])
+    assert not isinstance(ours.words, list)
+    assert ours.texts == plain.texts and ours.sample(10).texts == plain.sample(10).texts
+    assert ours.ids[0] == ours.ids[2] != ours.ids[1]
+    assert pickle.loads(pickle.dumps(ours)).texts == plain.texts
+    assert as_documents(column[2:3]).texts == [""]
 
 
 def test_a_number_among_texts_is_text():

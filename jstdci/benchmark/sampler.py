@@ -4,12 +4,13 @@
 
 # %% auto #0
 __all__ = ['STOPS', 'Laps', 'PARTS', 'our_laps', 'tomotopy_laps', 'race', 'sweep_speed', 'prepared', 'shard_threads',
-           'mds_reviews', 'shard_workers', 'unit_costs', 'timed_fits', 'jst_scaling', 'sharded_quality',
+           'mds_reviews', 'million_rows', 'shard_workers', 'unit_costs', 'timed_fits', 'jst_scaling', 'sharded_quality',
            'sharding_cost']
 
 # %% ../../nbs/benchmark/03_sampler.ipynb #65c4acf9
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -25,7 +26,7 @@ from ..jst.chains import PAUSE, Chain, run_chains
 from ..jst.estimator import JST
 from ..jst.posterior import as_corpus
 from ..jst.prior import Prior, lexicon_mask, make_prior
-from ..jst.shards import fastest_sampler, start_shards, total
+from ..jst.shards import LocalShards, fastest_sampler, start_shards, total
 from ..reproduce.corpora import locate, read_mds, read_movies
 from ..text.documents import Documents
 from ..text.tokens import Tokenizer, as_documents
@@ -152,13 +153,27 @@ def mds_reviews(data: Path) -> list[str]:
     return [text for domain in domains for text in read_mds(data, domain).text]
 
 
-def shard_workers(data: Path, n_rows: int = 1_000_000) -> list[Row]:
-    """The gain from a second Dask worker."""
-    from jstdci.cluster.topics import ClusterShards, store  # needs Dask
-
+def million_rows(data: Path, n_rows: int = 1_000_000) -> tuple[LocalShards, Prior, str]:
+    """Two shards of many short rows, their prior, and a sentence on what is timed."""
     docs, prior = prepared(as_documents([" ".join(t.split()[:40]) for t in mds_reviews(data)]))
     docs = docs[np.arange(n_rows) % len(docs)]
-    local = start_shards(as_corpus(docs.ids, docs.offsets), prior, (0,), n_shards=2)
+    method = (
+        f"{PAUSE} sweeps at T = 10 and their pause, on {n_rows:,} rows ({len(docs.ids):,} tokens) "
+        "that repeat the first 40 words of the MDS reviews. Clusters are local."
+    )
+    return start_shards(as_corpus(docs.ids, docs.offsets), prior, (0,), n_shards=2), prior, method
+
+
+def shard_workers(data: Path) -> list[Row]:
+    """The gain from a second thread, and from a second Dask worker, on a million rows."""
+    from jstdci.cluster.topics import ClusterShards, store  # needs Dask
+
+    local, prior, method = million_rows(data)
+    threaded = {
+        name: partial(run_chains, [Chain(replace(local, n_jobs=n), prior)], PAUSE)
+        for name, n in [("one thread", 1), ("two threads", 2)]
+    }
+    seconds = {"Sampling a million rows on two threads, over one": take_turns(threaded)}
     with ExitStack() as stack:
         folder, chains = Path(stack.enter_context(TemporaryDirectory())), {}
         for n in (1, 2):
@@ -173,13 +188,8 @@ def shard_workers(data: Path, n_rows: int = 1_000_000) -> list[Row]:
             (chains[n],) = run_chains([chains[n]], PAUSE)
 
         runs = {"one worker": partial(stretch, 1), "two workers": partial(stretch, 2)}
-        seconds = take_turns(runs)
-    method = (
-        f"{PAUSE} sweeps at T = 10 and their pause, on {n_rows:,} rows ({len(docs.ids):,} "
-        "tokens) that repeat the first 40 words of the MDS reviews, on local clusters."
-    )
-    measure = "Sampling on two Dask workers, over one"
-    return [ratio_row(measure, seconds, method, better="higher", floor=1.8)]
+        seconds["Sampling them on two Dask workers, over one"] = take_turns(runs)
+    return [ratio_row(*row, method, better="higher", floor=1.8) for row in seconds.items()]
 
 # %% ../../nbs/benchmark/03_sampler.ipynb #47066b6c
 def unit_costs(data: Path) -> list[Row]:
