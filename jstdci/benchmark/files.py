@@ -115,13 +115,13 @@ def write_repeated(texts: pd.Series, n_rows: int, path: Path) -> None:
     write_table(tables, path, verbatim=True)
 
 # %% ../../nbs/benchmark/07_files.ipynb #1bb77112
-def timed_predict(folder: Path, table: str, scheduler: str | None = None, name: str = "") -> float:
+def timed_predict(folder: Path, table: str, name: str = "", **options: Any) -> float:
     """The seconds that `predict` takes on a table of `folder`, set up as the command line does."""
     paths = folder / "model", [folder / table], folder / f"{name}labelled-{table}"
     log.setLevel("ERROR")  # the rows are of four domains, which `predict` would warn of each time
     keep_freed_memory()
     with collecting_seldom():
-        return timed(partial(predict, *paths, scheduler=scheduler))
+        return timed(partial(predict, *paths, **options))
 
 
 def script_predict(model: Any, table: Path, output: Path) -> None:
@@ -140,6 +140,7 @@ def against_script(folder: Path, source: pd.DataFrame) -> dict[str, list[float]]
         {
             "script": partial(script_predict, plain, folder / "large.csv", folder / "theirs.csv"),
             "jstdci": partial(timed_predict, folder, "large.csv"),
+            "one job": partial(timed_predict, folder, "large.csv", jobs=1),
         }
     )
 
@@ -149,9 +150,11 @@ def on_clusters(folder: Path) -> dict[str, list[float]]:
     with connect("local", 1) as one, connect("local", 2) as two:
         addresses = {"one": one.scheduler.address, "two": two.scheduler.address}
         for address in addresses.values():
-            timed_predict(folder, "warm-up.parquet", address)
+            timed_predict(folder, "warm-up.parquet", scheduler=address)
         run = partial(timed_predict, folder, "large.parquet")
-        return take_turns({name: partial(run, at, name) for name, at in addresses.items()})
+        return take_turns(
+            {name: partial(run, name, scheduler=at) for name, at in addresses.items()}
+        )
 
 
 def scoring(data: Path, n_rows: int = N_ROWS) -> list[Row]:
@@ -165,19 +168,30 @@ def scoring(data: Path, n_rows: int = N_ROWS) -> list[Row]:
         for table, size in (sizes | {"large.parquet": n_rows, "large.csv": n_rows}).items():
             write_repeated(texts, size, folder / table)
         _, small = in_fresh_process(timed_predict, folder, "small.csv")
-        alone, large = in_fresh_process(timed_predict, folder, "large.csv")
+        _, large = in_fresh_process(timed_predict, folder, "large.csv")
         beside_script, _ = in_fresh_process(against_script, folder, books)
         on_workers, client = in_fresh_process(on_clusters, folder)
         one, two = (folder / f"{n}labelled-large.parquet" for n in on_workers)
         if not filecmp.cmp(one, two, shallow=False):
             raise RuntimeError("Two workers' answers differ from those of one.")
+    files = (
+        f"From file to file, each turn a CSV of {n_rows:,} {ROWS}. By default we score on two "
+        "threads; the script has one."
+    )
     return [
         ratio_row(
             "speed of `jstdci predict`, over the script's model",
-            beside_script,
-            f"From file to file on one thread, each turn a CSV of {n_rows:,} {ROWS}.",
+            {name: beside_script[name] for name in ("script", "jstdci")},
+            files,
             better="higher",
             floor=3,
+        ),
+        ratio_row(
+            "the same with `--jobs 1`",
+            {name: beside_script[name] for name in ("script", "one job")},
+            files,
+            better="higher",
+            goal=3,
         ),
         Row(
             "memory of `predict`, ten times the rows",
@@ -188,7 +202,7 @@ def scoring(data: Path, n_rows: int = N_ROWS) -> list[Row]:
             details={
                 "small_mb": small / 1e6,
                 "large_mb": large / 1e6,
-                "large_seconds": alone,
+                "large_seconds": float(np.median(beside_script["one job"])),
                 "text_mb": n_rows * float(texts.str.len().mean()) / 1e6,
             },
         ),
