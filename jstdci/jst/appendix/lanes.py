@@ -177,10 +177,8 @@ def prefetch(typing: Any, array: Any, i: Any) -> Any:
     return types.void(array, types.uintp), emit
 
 # %% ../../../nbs/jst/appendix/01_lanes.ipynb #d19d7ea5
-def _addresses(context: Any, build: Any, signature: Any, values: Any) -> list[Any]:
-    data = _data(context, build, signature, values)
-    indices = (build.extract_element(values[1], INT(j)) for j in range(16))
-    return [build.gep(data, [build.zext(i, LONG)]) for i in indices]
+def _each(build: Any, indices: Any) -> list[Any]:
+    return [build.zext(build.extract_element(indices, INT(j)), LONG) for j in range(16)]
 
 
 @intrinsic
@@ -188,10 +186,10 @@ def gather(typing: Any, array: Any, indices: Any) -> Any:
     """`array.flat[indices]`."""
     kind = _lanes_of(array.dtype)
 
-    def emit(context: Any, build: Any, *call: Any) -> Any:
-        x = kind.vector(None)
-        for j, address in enumerate(_addresses(context, build, *call)):
-            value = build.load(address)
+    def emit(context: Any, build: Any, signature: Any, values: Any) -> Any:
+        data, x = _data(context, build, signature, values), kind.vector(None)
+        for j, i in enumerate(_each(build, values[1])):
+            value = build.load(build.gep(data, [i]))
             x = build.insert_element(x, build.zext(value, INT) if kind == INTS else value, INT(j))
         return x
 
@@ -203,8 +201,13 @@ def add_at(typing: Any, array: Any, indices: Any, step: Any) -> Any:
     """`np.add.at(array.flat, indices, step)`, for integers."""
 
     def emit(context: Any, build: Any, signature: Any, values: Any) -> None:
-        for address in _addresses(context, build, signature, values):
-            build.store(build.add(build.load(address), values[2]), address)
+        data, each = _data(context, build, signature, values), _each(build, values[1])
+        for eight in (each[:8], each[8:]):
+            build.asm(
+                ir.FunctionType(ir.VoidType(), [LONG] * 8), "", ",".join("r" * 8), eight, True
+            )
+            for address in (build.gep(data, [i]) for i in eight):
+                build.store(build.add(build.load(address), values[2]), address)
 
     return types.void(array, INTS, array.dtype), emit
 
