@@ -452,6 +452,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                 'jstdci/benchmark/measuring.py'),
                                             'jstdci.benchmark.measuring.Row.verdict': ( 'benchmark/measuring.html#row.verdict',
                                                                                         'jstdci/benchmark/measuring.py'),
+                                            'jstdci.benchmark.measuring._processor': ( 'benchmark/measuring.html#_processor',
+                                                                                       'jstdci/benchmark/measuring.py'),
                                             'jstdci.benchmark.measuring._system_field': ( 'benchmark/measuring.html#_system_field',
                                                                                           'jstdci/benchmark/measuring.py'),
                                             'jstdci.benchmark.measuring.best_times': ( 'benchmark/measuring.html#best_times',

@@ -107,15 +107,24 @@ def in_fresh_process(function: Callable[..., R], *arguments: Any) -> tuple[R, in
 PACKAGES = ["jstdci", "numpy", "scipy", "scikit-learn", "numba", "tomotopy", "distributed"]
 
 
+def _processor() -> str:
+    """The processor's name and, on Linux, its widest vector instructions."""
+    if sys.platform != "linux":
+        return platform.processor() or platform.machine()
+    model = _system_field("/proc/cpuinfo", "model name") or platform.machine()
+    flags = _system_field("/proc/cpuinfo", "flags").split()
+    widths = {"avx512f": "AVX-512", "avx2": "AVX2"}
+    return next((f"{model} with {name}" for flag, name in widths.items() if flag in flags), model)
+
+
 def hardware() -> dict[str, Any]:
     """What the benchmark ran on."""
-    model = _system_field("/proc/cpuinfo", "model name") if sys.platform == "linux" else ""
     versions = {"python": platform.python_version()}
     for package in PACKAGES:
         with suppress(PackageNotFoundError):
             versions[package] = version(package)
     return {
-        "processor": model or platform.processor() or platform.machine(),
+        "processor": _processor(),
         "cores": os.cpu_count(),
         "memory_gb": round(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 1e9),
         "system": f"{platform.system()} {platform.machine()}",
