@@ -6,11 +6,12 @@ import signal
 import pandas as pd
 import pytest
 
-from jstdci import CrossDomainClassifier, InputError, load
+from jstdci import JST, CrossDomainClassifier, InputError, load
 from jstdci.cli import program
 from jstdci.cluster import connecting
 from jstdci.jobs import adapting
 from jstdci.jobs.labelling import scored_chunks
+from jstdci.models.predictions import predictions_of
 from jstdci.tables import reading
 from jstdci.tables.example import load_example
 
@@ -86,6 +87,20 @@ def test_a_dask_data_frame(client, model):
     assert labelled["predicted"].tolist() == model.predict(KITCHEN.text[60:]).tolist()
     with pytest.raises(InputError, match="must name some of the columns"):
         predict_partitions(model, table, "body")
+
+
+@pytest.mark.parametrize("kind", ["names", "numbers", "topics"])
+def test_a_dask_data_frame_is_written_by_the_workers(client, kind, tmp_path):
+    from jstdci.cluster.scoring import predict_partitions
+
+    labels = BOOKS.label if kind == "names" else BOOKS.label.factorize()[0]
+    model = JST(n_iter=5) if kind == "topics" else CrossDomainClassifier(method="none")
+    model.fit(BOOKS.text, labels)
+    table = dd.from_pandas(KITCHEN.reset_index(names="row"), npartitions=5)
+    labelled = predict_partitions(model, table[table.row >= 60])  # the first partition is empty
+    labelled.to_parquet(tmp_path, compute_kwargs={"scheduler": client})
+    expected = predictions_of(model, KITCHEN.text[60:].tolist())["predicted"]
+    assert pd.read_parquet(tmp_path)["predicted"].tolist() == expected.tolist()
 
 
 def test_workers_of_another_version_are_refused(client, monkeypatch):

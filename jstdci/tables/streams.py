@@ -36,7 +36,7 @@ def with_predictions(table: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataF
                 name = f"input_{name}"
         return name
 
-    columns = {name: column.to_numpy() for name, column in predictions.round(6).items()}
+    columns = {name: column.array for name, column in predictions.round(6).items()}
     return table.rename(columns=moved_aside).assign(**columns)
 
 # %% ../../nbs/tables/12_streams.ipynb #3ea80dda
