@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['SCRIPT', 'ADAPT', 'N_ROWS', 'N_WORDS', 'DOMAINS', 'ROWS', 'PARTS', 'python', 'starting', 'adapting', 'stretches',
-           'write_repeated', 'timed_predict', 'script_predict', 'against_script', 'on_clusters', 'scoring']
+           'model_and_texts', 'write_repeated', 'timed_predict', 'script_predict', 'against_script', 'on_clusters',
+           'scoring', 'partitions']
 
 # %% ../../nbs/benchmark/07_files.ipynb #db3297bb
 import compileall
@@ -107,6 +108,13 @@ def stretches(texts: pd.Series) -> pd.Series:
     return pd.Series([" ".join(words[at : at + N_WORDS]) for at in range(0, len(words), N_WORDS)])
 
 
+def model_and_texts(data: Path) -> tuple[Any, pd.Series]:
+    """The default model from books to kitchen, and short texts of all four domains."""
+    books, kitchen, *others = (read_mds(data, domain) for domain in DOMAINS)
+    reviews = pd.concat([books, kitchen, *others])["text"].sample(frac=1, random_state=0)
+    return adapted(books, kitchen), stretches(reviews)
+
+
 def write_repeated(texts: pd.Series, n_rows: int, path: Path) -> None:
     """Write a table of numbered rows that go round and round some texts."""
     blocks = (np.arange(start, min(start + 10_000, n_rows)) for start in range(0, n_rows, 10_000))
@@ -159,17 +167,16 @@ def on_clusters(folder: Path) -> dict[str, list[float]]:
 
 def scoring(data: Path, n_rows: int = N_ROWS) -> list[Row]:
     """The speed of `predict` beside a script and on a cluster, and its memory as a table grows."""
-    books, kitchen, *others = (read_mds(data, domain) for domain in DOMAINS)
-    texts = stretches(pd.concat([books, kitchen, *others])["text"].sample(frac=1, random_state=0))
+    model, texts = model_and_texts(data)
     sizes = {"warm-up.parquet": n_rows // 10, "small.csv": n_rows // 10}
     with TemporaryDirectory() as name:
         folder = Path(name)
-        adapted(books, kitchen).save(folder / "model")
+        model.save(folder / "model")
         for table, size in (sizes | {"large.parquet": n_rows, "large.csv": n_rows}).items():
             write_repeated(texts, size, folder / table)
         _, small = in_fresh_process(timed_predict, folder, "small.csv")
         _, large = in_fresh_process(timed_predict, folder, "large.csv")
-        beside_script, _ = in_fresh_process(against_script, folder, books)
+        beside_script, _ = in_fresh_process(against_script, folder, read_mds(data, "books"))
         on_workers, client = in_fresh_process(on_clusters, folder)
         one, two = (folder / f"{n}labelled-large.parquet" for n in on_workers)
         if not filecmp.cmp(one, two, shallow=False):
@@ -223,9 +230,37 @@ def scoring(data: Path, n_rows: int = N_ROWS) -> list[Row]:
         ),
     ]
 
+# %% ../../nbs/benchmark/07_files.ipynb #90fc4551
+def partitions(data: Path, n_rows: int = N_ROWS) -> list[Row]:
+    """The gain from a second worker when the workers read and write for themselves."""
+    import dask.dataframe as dd
+
+    from jstdci.cluster.scoring import predict_partitions
+
+    model, texts = model_and_texts(data)
+    with TemporaryDirectory() as name, connect("local", 1) as one, connect("local", 2) as two:
+        folder = Path(name)
+        write_repeated(texts, n_rows, folder / "large.parquet")
+        table = dd.read_parquet(folder / "large.parquet", split_row_groups=5)
+
+        def label(client: Any) -> None:
+            options = {"overwrite": True, "compute_kwargs": {"scheduler": client}}
+            predict_partitions(model, table).to_parquet(folder / "labelled", **options)
+
+        runs = {"one": partial(label, one), "two": partial(label, two)}
+        for warm_up in runs.values():
+            warm_up()
+        seconds = take_turns(runs)
+    measure = "`predict_partitions` on two Dask workers, over one"
+    method = (
+        f"{n_rows:,} such rows in {table.npartitions} partitions, which the workers read and write."
+    )
+    return [ratio_row(measure, seconds, method, better="higher", floor=1.8)]
+
 # %% ../../nbs/benchmark/07_files.ipynb #d57b2c09
 PARTS: dict[str, Callable[[Path], list[Row]]] = {
     "starting": starting,
     "adapting": adapting,
     "scoring": scoring,
+    "partitions": partitions,
 }
