@@ -89,6 +89,7 @@ def watching_workers(client: Any) -> Iterator[None]:
 SETTINGS = {
     "distributed.admin.large-graph-warning-threshold": "1GB",  # our tasks carry their texts
     "distributed.worker.profile.enabled": False,  # nobody will read it, and it slows the workers
+    "distributed.admin.tick.interval": "500ms",  # a self-check, which takes 1% of a core a process
 }
 
 
