@@ -1594,6 +1594,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                        'jstdci.tables.reading.reach': ('tables/reading.html#reach', 'jstdci/tables/reading.py'),
                                        'jstdci.tables.reading.read_chunks': ('tables/reading.html#read_chunks', 'jstdci/tables/reading.py'),
                                        'jstdci.tables.reading.read_table': ('tables/reading.html#read_table', 'jstdci/tables/reading.py'),
+                                       'jstdci.tables.reading.rows_at_once': ( 'tables/reading.html#rows_at_once',
+                                                                               'jstdci/tables/reading.py'),
                                        'jstdci.tables.reading.spelt': ('tables/reading.html#spelt', 'jstdci/tables/reading.py'),
                                        'jstdci.tables.reading.texts_of': ('tables/reading.html#texts_of', 'jstdci/tables/reading.py')},
             'jstdci.tables.sheets': { 'jstdci.tables.sheets.Key': ('tables/sheets.html#key', 'jstdci/tables/sheets.py'),

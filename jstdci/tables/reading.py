@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['CHUNK_ROWS', 'CHUNK_CHARACTERS', 'READERS', 'PARQUET', 'UNREADABLE', 'Column', 'placed', 'place_of', 'in_chunks',
-           'parquet_chunks', 'file_chunks', 'natural', 'files_in', 'document_rows', 'partition_keys', 'folder_chunks',
-           'read_chunks', 'read_table', 'as_text', 'reach', 'cells_of', 'texts_of', 'spelt', 'name_of']
+           'rows_at_once', 'parquet_chunks', 'file_chunks', 'natural', 'files_in', 'document_rows', 'partition_keys',
+           'folder_chunks', 'read_chunks', 'read_table', 'as_text', 'reach', 'cells_of', 'texts_of', 'spelt', 'name_of']
 
 # %% ../../nbs/tables/09_reading.ipynb #322b8695
 import json
@@ -66,6 +66,15 @@ def in_chunks(rows: Rows, path: Path) -> Iterator[pd.DataFrame]:
         yield placed(pd.DataFrame(chunk, columns=names, dtype=object), numbers, unit, path)
 
 # %% ../../nbs/tables/09_reading.ipynb #6c1e69ac
+def rows_at_once(metadata: pq.FileMetaData) -> int:
+    """How many rows of a Parquet file make a chunk, going by the group with the longest ones."""
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    fitting = (
+        CHUNK_CHARACTERS * g.num_rows // (g.total_byte_size + 1) for g in groups if g.num_rows
+    )
+    return max(1, min([CHUNK_ROWS, *fitting]))
+
+
 def parquet_chunks(path: Path) -> Iterator[pd.DataFrame]:
     """Read a Parquet file."""
     with open_bytes(path) as file:
@@ -74,7 +83,7 @@ def parquet_chunks(path: Path) -> Iterator[pd.DataFrame]:
                 file, buffer_size=2**20, pre_buffer=False, coerce_int96_timestamp_unit="us"
             )
             start = 1
-            for batch in table.iter_batches(CHUNK_ROWS, use_threads=False):
+            for batch in table.iter_batches(rows_at_once(table.metadata), use_threads=False):
                 chunk = batch.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
                 placed(chunk, range(start, start := start + len(chunk)), "row", path)
                 filled = chunk[chunk.notna().any(axis=1)]
