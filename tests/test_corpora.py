@@ -8,8 +8,9 @@ import pytest
 from jstdci.reproduce import corpora
 from jstdci.reproduce.suites import SUITES
 from jstdci.text.dictionaries import load_dictionary, translate
+from jstdci.text.inputs import as_documents
 from jstdci.text.lexicons import load_lexicon, match_lexicon
-from jstdci.text.tokens import Tokenizer, as_documents
+from jstdci.text.tokens import Tokenizer
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -18,7 +18,7 @@ from jstdci import InputError, Tokenizer
 from jstdci.tables import reading
 from jstdci.tables.columns import clean_labels, documents_in, label_column, text_columns
 from jstdci.tables.reading import read_chunks, read_table
-from jstdci.text.tokens import as_documents
+from jstdci.text.inputs import as_documents
 
 ROWS = [
     ["007", "Sharp, light; and it's easy\nto clean", "positive"],

@@ -16,10 +16,10 @@ from jstdci.adapt.auto import UNHEARD
 from jstdci.tables.example import load_example
 from jstdci.text.documents import Documents
 from jstdci.text.domains import split_domains
+from jstdci.text.inputs import as_documents
 from jstdci.text.languages import tokenizer_for
 from jstdci.text.lexicons import load_lexicon
 from jstdci.text.spelling import typed_spans, typed_words, unusual
-from jstdci.text.tokens import as_documents
 from jstdci.text.words import split_texts, split_words, word_spans
 
 # Random characters seldom make words, so much of the text is from an alphabet of hard cases.

@@ -24,9 +24,10 @@ from ..svm.tsvm import TSVM
 from ..text.dictionaries import load_dictionary, translate
 from ..text.documents import Documents, concatenate
 from ..text.domains import Domains, check_positive, form_of, given_shares
+from ..text.inputs import as_documents
 from ..text.languages import language_name, language_of
 from ..text.lexicons import Lexicon, lexicon_notes, load_lexicon, match_lexicon
-from ..text.tokens import Tokenizer, as_documents
+from ..text.tokens import Tokenizer
 from ..text.words import PUNCTUATION
 
 # %% ../../nbs/adapt/23_preparing.ipynb #19c390c0

@@ -16,7 +16,8 @@ import pandas as pd
 
 from ..reproduce.corpora import read_mds
 from ..text.documents import numbered
-from ..text.tokens import Tokenizer, as_documents
+from ..text.inputs import as_documents
+from ..text.tokens import Tokenizer
 
 # %% ../../nbs/benchmark/02_large_corpus.ipynb #df203f78
 RUN_WORDS = 4  # the mean length of a run of real text

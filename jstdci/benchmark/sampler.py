@@ -29,7 +29,8 @@ from ..jst.prior import Prior, lexicon_mask, make_prior
 from ..jst.shards import LocalShards, fastest_sampler, start_shards, total
 from ..reproduce.corpora import locate, read_mds, read_movies
 from ..text.documents import Documents
-from ..text.tokens import Tokenizer, as_documents
+from ..text.inputs import as_documents
+from ..text.tokens import Tokenizer
 
 # %% ../../nbs/benchmark/03_sampler.ipynb #cc72e5f5
 STOPS = range(0, PAUSE * PAIRS + 1, PAUSE)

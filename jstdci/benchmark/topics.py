@@ -26,7 +26,7 @@ from ..jst.quality import RELEVANCE, best_words, npmi, topic_words
 from ..reproduce.corpora import read_airline_tweets, read_mds, read_restaurants, read_uci
 from ..text.documents import Documents
 from ..text.encoders import embed
-from ..text.tokens import as_documents
+from ..text.inputs import as_documents
 from ..themes.estimator import Themes
 from ..themes.explore import label_documents
 from ..themes.names import closest

@@ -39,7 +39,7 @@ from jstdci.jst.shards import (
 )
 from ..jst.vocabulary import Vocabulary, take_census
 from ..text.documents import Documents
-from ..text.tokens import as_documents
+from ..text.inputs import as_documents
 
 # %% ../../nbs/cluster/03_topics.ipynb #aae8cad9
 def store(value: Any, path: Path) -> None:

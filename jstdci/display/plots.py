@@ -35,8 +35,9 @@ from jstdci.display.style import (
 )
 from ..jst.estimator import JST
 from ..text.documents import concatenate
+from ..text.inputs import as_documents
 from ..text.terms import inverse_frequency, tfidf
-from ..text.tokens import Tokenizer, as_documents
+from ..text.tokens import Tokenizer
 from ..themes.explore import Exploration
 
 # %% ../../nbs/display/02_plots.ipynb #0e89ee3b

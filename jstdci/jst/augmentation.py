@@ -11,8 +11,8 @@ from scipy import sparse
 
 from .estimator import JST
 from ..text.information import information_gain
+from ..text.inputs import as_documents
 from ..text.terms import document_frequency
-from ..text.tokens import as_documents
 
 # %% ../../nbs/jst/12_augmentation.ipynb #627a8a21
 def topic_counts(model: JST, counts: sparse.csr_array) -> sparse.csr_array:

@@ -26,7 +26,8 @@ from .settings import check_settings, fit_tokenizer, is_matrix, look_up
 from .shards import start_shards
 from .vocabulary import Census, choose_vocabulary, rank_words, take_census
 from ..text.documents import Documents
-from ..text.tokens import Tokenizer, as_documents
+from ..text.inputs import as_documents
+from ..text.tokens import Tokenizer
 
 # %% ../../nbs/jst/10_estimator.ipynb #e3d2b010
 @saved_as("JST")

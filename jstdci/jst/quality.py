@@ -19,7 +19,7 @@ from ..core.checks import InputError, check_integer
 from ..core.runtime import progress, seed_from
 from .estimator import JST
 from .vocabulary import rank_words
-from ..text.tokens import as_documents
+from ..text.inputs import as_documents
 
 # %% ../../nbs/jst/11_quality.ipynb #32150f08
 def perplexity(jst: JST, X: Any) -> float:

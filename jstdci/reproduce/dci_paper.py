@@ -19,7 +19,8 @@ from .runs import Job, Row, Settings, beside, mean_table, with_average
 from .scoring import documents_of, score_methods
 from .suites import Problem, Suite, newsgroups
 from ..text.documents import Documents
-from ..text.tokens import Tokenizer, as_documents
+from ..text.inputs import as_documents
+from ..text.tokens import Tokenizer
 
 # %% ../../nbs/reproduce/12_dci_paper.ipynb #0d19e682
 DCFS = ("linear", "ami", "pmi", "cosine")

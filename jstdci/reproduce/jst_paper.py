@@ -29,8 +29,9 @@ from ..jst.estimator import JST
 from . import corpora
 from .runs import Job, Row, Settings, beside, mean_table, with_average
 from .suites import mds_domains
+from ..text.inputs import as_documents
 from ..text.lexicons import Lexicon, load_lexicon
-from ..text.tokens import Tokenizer, as_documents
+from ..text.tokens import Tokenizer
 
 # %% ../../nbs/reproduce/10_jst_paper.ipynb #ae3f10c1
 @dataclass(frozen=True)

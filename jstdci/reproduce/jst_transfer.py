@@ -31,7 +31,7 @@ from jstdci.reproduce.jst_paper import (
 )
 from .runs import Job, Row, Settings, beside, mean_table, with_average
 from .suites import mds_domains
-from ..text.tokens import as_documents
+from ..text.inputs import as_documents
 
 # %% ../../nbs/reproduce/11_jst_transfer.ipynb #0bcab0e4
 N_TOPICS = 15

@@ -23,7 +23,7 @@ from ..dci.indexing import DCI
 from .runs import Job, Row, Settings, mean_table, with_average
 from .suites import Problem, Suite
 from ..text.documents import Documents, concatenate
-from ..text.tokens import as_documents
+from ..text.inputs import as_documents
 
 # %% ../../nbs/reproduce/04_scoring.ipynb #f2bf369a
 def parse_method(name: str) -> tuple[str, str]:

@@ -21,8 +21,9 @@ from ..jst.estimator import JST
 from ..jst.quality import best_words, cell_counts, topic_words
 from ..jst.vocabulary import choose_vocabulary, take_census
 from ..text.clauses import NEGATED
+from ..text.inputs import as_documents
 from ..text.lexicons import load_lexicon, match_lexicon
-from ..text.tokens import Tokenizer, as_documents
+from ..text.tokens import Tokenizer
 from .estimator import VERDICT, Themes
 from .findings import Findings, Tally
 from .growing import grow_lexicon

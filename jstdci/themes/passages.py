@@ -20,9 +20,10 @@ import regex
 from ..core.checks import InputError
 from ..core.model_file import saved_as
 from ..text.documents import Documents, from_tokens
+from ..text.inputs import as_documents
 from ..text.lexicons import Lexicon, term_valences
 from ..text.rules import Everyday
-from ..text.tokens import Tokenizer, as_documents
+from ..text.tokens import Tokenizer
 
 # %% ../../nbs/themes/01_passages.ipynb #41644977
 END, CONTRAST, PAUSE = 1, 2, 3

@@ -12,7 +12,7 @@ import regex
 
 from ..jst.estimator import JST
 from ..jst.quality import cell_counts
-from ..text.tokens import as_documents
+from ..text.inputs import as_documents
 from .passages import one_line
 
 # %% ../../nbs/themes/13_quotes.ipynb #72ab8378

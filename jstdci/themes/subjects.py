@@ -23,11 +23,11 @@ from ..jst.vocabulary import Vocabulary
 from ..tables.decoding import read_text
 from ..tables.reading import as_text, read_table
 from ..text.clauses import tokens_where
+from ..text.inputs import as_documents
 from ..text.languages import stop_words_of, tokenizer_for
 from ..text.lexicons import Lexicon
 from ..text.phrases import phrase_runs
 from ..text.rules import Everyday
-from ..text.tokens import as_documents
 from .passages import Passages, Reader, one_line
 
 # %% ../../nbs/themes/03_subjects.ipynb #e466af85
