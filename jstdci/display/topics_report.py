@@ -16,8 +16,9 @@ from .charts import Line, line
 from .pages import Report, quoted, render
 from .style import GREY, PALETTE, SENTIMENT_COLOURS
 from ..themes.explore import Exploration, as_findings
-from ..themes.findings import QUOTES, Findings, headline, how_changing, how_much, keys_of
+from ..themes.findings import Findings, headline, how_changing, how_much
 from ..themes.subjects import OTHER
+from ..themes.tally import QUOTES, keys_of
 from ..themes.trends import share_of
 
 # %% ../../nbs/display/06_topics_report.ipynb #cdeec168

@@ -30,8 +30,9 @@ from ..tables.streams import Sample, open_table, with_predictions
 from ..tables.writing import output_format, write_table
 from ..themes.cautions import settle_language
 from ..themes.estimator import VERDICT, Themes
-from ..themes.findings import Findings, Tally
+from ..themes.findings import Findings
 from ..themes.opinions import class_sentiments, rated
+from ..themes.tally import Tally
 
 # %% ../../nbs/jobs/03_topics.ipynb #e335f944
 def themes_for(settings: dict[str, Any], model: Path | None, sentiment: Path | None) -> Themes:
