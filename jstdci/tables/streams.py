@@ -65,7 +65,3 @@ class Sample:
     def is_whole(self) -> bool:
         """Does the sample hold every row?"""
         return self.n_seen <= self.size
-
-    def name_for(self, path: Path) -> str:
-        """What a report should call these rows of a file."""
-        return path.name if self.is_whole else f"a sample of {path.name}"
