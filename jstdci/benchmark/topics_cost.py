@@ -6,9 +6,6 @@
 __all__ = ['HERE', 'PARTS', 'cost', 'stored', 'reviews', 'scaling', 'main']
 
 # %% ../../nbs/benchmark/05_topics_cost.ipynb #bc4e4ccc
-import os
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -20,7 +17,7 @@ import pandas as pd
 
 import jstdci
 from .large_corpus import large_corpus
-from .measuring import PAIRS, Row, hardware, ratio_row, take_turns
+from .measuring import PAIRS, Row, hardware, python, ratio_row, take_turns
 from ..core.atomic import replacing
 
 # %% ../../nbs/benchmark/05_topics_cost.ipynb #9f8cac11
@@ -35,13 +32,10 @@ runpy.run_module("jstdci", run_name="__main__")
 
 def cost(table: Path, package: Path = HERE) -> dict[str, float]:
     """The seconds and memory of `topics` on a table, with the jstdci in the folder `package`."""
-    command = [sys.executable, "-c", _PROGRAM, "topics", table.name, "-o", "out.parquet"]
-    environment = os.environ | {"PYTHONPATH": str(package), "OMP_NUM_THREADS": "1"}
+    command = ["-c", _PROGRAM, "topics", table.name, "-o", "out.parquet"]
     start = time.perf_counter()
-    printed = subprocess.run(
-        command, cwd=table.parent, env=environment, capture_output=True, check=True
-    )
-    cpu, kilobytes = map(float, printed.stdout.split()[-2:])
+    printed = python(*command, folder=table.parent, PYTHONPATH=str(package), OMP_NUM_THREADS="1")
+    cpu, kilobytes = map(float, printed.split()[-2:])
     return {"seconds": time.perf_counter() - start, "cpu": cpu, "peak_gb": kilobytes * 1024 / 1e9}
 
 
