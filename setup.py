@@ -26,8 +26,5 @@ setup(
         extra: settings[f"{extra}_requirements"].split()
         for extra in ("distributed", "encoder", "japanese", "chinese", "benchmark", "dev")
     },
-    entry_points={
-        "console_scripts": settings["console_scripts"].split(),
-        "nbdev": ["jstdci=jstdci._modidx:d"],
-    },
+    entry_points={"console_scripts": settings["console_scripts"].split()},
 )

@@ -40,7 +40,7 @@ website:
               - auto: models/*.ipynb
           - section: Plots and reports
             contents:
-              - auto: display/*.ipynb
+              - auto: views/*.ipynb
           - section: Clusters
             contents:
               - auto: cluster/*.ipynb

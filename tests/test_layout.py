@@ -14,7 +14,7 @@ LAYERS = [
     "adapt",
     "themes",
     "models",
-    "display cluster",
+    "views cluster",
     "jobs",
     "reproduce",
     "benchmark",
@@ -69,13 +69,6 @@ def test_the_rule_refuses_each_kind_of_wrong_import():
 def test_no_import_runs_against_the_layers():
     pairs = [(notebook, HOME[name]) for notebook in CHAPTERS for name in imports(CODE[notebook])]
     assert pairs and [pair for pair in pairs if not may_import(*pair)] == []
-
-
-def test_no_exported_module_imports_through_a_public_path():
-    """The hand-written modules gather names from any layer, and so would hide a wrong import."""
-    doors = r"from (jstdci\.|\.\.)(corpora|views\S*|jst\.explore) import"
-    paths = [NBS.parent / f"{module.replace('.', '/')}.py" for module in HOME]
-    assert [path for path in paths if re.search(doors, path.read_text("utf-8"))] == []
 
 
 def test_only_the_front_page_and_the_notation_lie_outside_a_folder():

@@ -24,7 +24,7 @@ from .demo import demo
 from .predict import predict
 from .reproduce import reproduce
 from .topics import topics
-from ..display.terminal import printable
+from ..views.terminal import printable
 
 # %% ../../nbs/cli/08_program.ipynb #c9875f7b
 @click.group(

@@ -172,7 +172,7 @@ def write_report(
     path: Path,
 ) -> None:
     """Write the page on a fit, with the shares of its census."""
-    from jstdci.display.adaptation_report import report_on
+    from jstdci.views.adaptation_report import report_on
 
     name = target.path.name if target.is_whole else f"a sample of {target.path.name}"
     truth = list(map(classes.by_key.get, target.sample["key"])) if len(target.labelled) else None

@@ -15,13 +15,13 @@ from textwrap import fill
 from typing import Any
 
 from ..core.checks import InputError, log
-from ..display.menus import Command, choose, flowed, keyboard, say, typed_line
-from ..display.terminal import commonest, figure, name_of, printable
 from .adapting import Sheets, adapt
 from .labelling import check_paths
 from .target import Target
 from ..tables.answers import Answers
 from ..tables.sheets import SKIP, Question, check_sheet_name, read_sheet, shown, write_sheet
+from ..views.menus import Command, choose, flowed, keyboard, say, typed_line
+from ..views.terminal import commonest, figure, name_of, printable
 
 # %% ../../nbs/jobs/09_checking.ipynb #af4a2c27
 def more_to_halve(n_answers: int, n_rows: int) -> int:

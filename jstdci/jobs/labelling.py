@@ -22,7 +22,6 @@ from ..cluster.connecting import connect
 from ..core.atomic import check_output
 from ..core.checks import InputError, log
 from ..core.runtime import ahead, progress
-from ..display.terminal import counts_line, shares_grid, shares_line
 from ..models.predictions import Scores, scored
 from ..models.shares import Totals, keys_in
 from ..tables.columns import documents_in
@@ -31,6 +30,7 @@ from ..tables.reading import CHUNK_ROWS, Column, place_of, read_chunks
 from ..tables.sheets import holds_answers
 from ..tables.streams import with_predictions
 from ..tables.writing import fitting_a_sheet, output_format, write_table
+from ..views.terminal import counts_line, shares_grid, shares_line
 
 # %% ../../nbs/jobs/01_labelling.ipynb #bd770c20
 def check_paths(

@@ -166,7 +166,7 @@ class Outputs:
             write_table([found.by(*found.keys)], self.summary, self.verbatim)
             log.info(f"Wrote the summary to {self.summary}.")
         if self.report:
-            from jstdci.display.topics_report import topics_report
+            from jstdci.views.topics_report import topics_report
 
             topics_report(found, name=name).save(self.report)
             log.info(f"Wrote the report to {self.report}.")

@@ -1,7 +1,7 @@
 """The public path to the reports."""
 
-from ..display.adaptation_report import adaptation_report
-from ..display.pages import Report
-from ..display.topics_report import topics_report
+from .adaptation_report import adaptation_report
+from .pages import Report
+from .topics_report import topics_report
 
 __all__ = ["Report", "adaptation_report", "topics_report"]
