@@ -4,7 +4,7 @@ QUARTO_ENV ?= $(CURDIR)/.quarto-env
 QUARTO = $(shell command -v quarto || echo 'micromamba run -p "$(QUARTO_ENV)" quarto')
 IN_VENV = PATH="$(CURDIR)/.venv/bin:$$PATH"
 
-.PHONY: demo test test-notebooks test-package lint docs quarto
+.PHONY: demo test test-notebooks test-package lint docs quarto vectors
 
 demo: .venv-demo/ready
 	@.venv-demo/bin/jstdci demo
@@ -37,6 +37,10 @@ docs: .venv/ready quarto
 	cd _proc && $(QUARTO) render --log-level warning
 	mv _proc/_docs _docs
 	$(IN_VENV) JSTDCI_SITE=_docs pytest -q tests/test_site.py
+
+# The table of word vectors, from its teacher. It needs the encoder extra and the model hub.
+vectors: .venv/ready
+	$(IN_VENV) nbdev_test --path $(wildcard nbs/text/*_distilling.ipynb) --flags slow --n_workers 0
 
 quarto:
 	@command -v quarto >/dev/null || test -x "$(QUARTO_ENV)/bin/quarto" \

@@ -19,7 +19,7 @@ setup(
     author=settings["author"],
     license="Apache-2.0",
     python_requires=f">={settings['min_python']}",
-    packages=find_packages(include=["jstdci", "jstdci.*"]),
+    packages=find_packages(include=["jstdci", "jstdci.*"], exclude=["jstdci.benchmark"]),
     package_data={"jstdci": ["py.typed", "data/*"]},
     install_requires=settings["requirements"].split(),
     extras_require={

@@ -18,6 +18,13 @@ if TYPE_CHECKING:
     from .text.tokens import Tokenizer
     from .svm.tsvm import TSVM
     from .themes.estimator import Themes
+    from .jobs.sheets import ask_sheet
+    from .jobs.sheets import tell_sheets
+    from .tables.reading import read_table
+    from .tables.ratings import read_ratings
+    from .tables.groups import periods
+    from .text.languages import language_of
+    from .text.languages import tokenizer_for
 
 __version__ = "0.1.0"
 __all__ = [
@@ -30,7 +37,14 @@ __all__ = [
     "TSVM",
     "Themes",
     "Tokenizer",
+    "ask_sheet",
+    "language_of",
     "load",
+    "periods",
+    "read_ratings",
+    "read_table",
+    "tell_sheets",
+    "tokenizer_for",
 ]
 
 _HOMES = {
@@ -44,6 +58,13 @@ _HOMES = {
     "Themes": ".themes.estimator",
     "Tokenizer": ".text.tokens",
     "load": ".models.loading",
+    "ask_sheet": ".jobs.sheets",
+    "tell_sheets": ".jobs.sheets",
+    "read_table": ".tables.reading",
+    "read_ratings": ".tables.ratings",
+    "periods": ".tables.groups",
+    "language_of": ".text.languages",
+    "tokenizer_for": ".text.languages",
 }
 
 

@@ -58,4 +58,5 @@ website:
               - auto: benchmark/*.ipynb
       - section: Results
         contents:
+          - corpora.ipynb
           - auto: results/*.ipynb

@@ -54,7 +54,7 @@ def hearing_ctrl_c():
 def run(tmp_path, monkeypatch, capsys):
     """Run a command in a folder that holds the example, and return what it printed."""
     from jstdci.cli import program
-    from jstdci.tables.example import load_example
+    from jstdci.corpora import load_example
 
     books, kitchen = load_example()
     monkeypatch.chdir(tmp_path)

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from jstdci import CrossDomainClassifier, InputError, load
-from jstdci.tables.example import load_example
+from jstdci.corpora import load_example
 
 books, kitchen = load_example()
 truth = kitchen.label
@@ -102,7 +102,7 @@ def test_groups_add_up_to_the_whole(clf):
 
 @pytest.mark.parametrize(
     ("answers", "message"),
-    [({-1: "negative"}, "not a position"), (["negative"], "a mapping"), ({0: 1}, "not like")],
+    [({-1: "negative"}, "not a position"), (["negative"], "a mapping"), ({0: 1}, "not a class")],
 )
 def test_bad_answers_change_nothing(clf, answers, message):
     with pytest.raises(InputError, match=message):

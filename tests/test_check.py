@@ -12,8 +12,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from jstdci.corpora import load_example
 from jstdci.jobs import checking
-from jstdci.tables.example import load_example
 from jstdci.tables.sheets import read_sheet
 
 termios = pytest.importorskip("termios")

@@ -9,11 +9,11 @@ import pytest
 from jstdci import JST, CrossDomainClassifier, InputError, load
 from jstdci.cli import program
 from jstdci.cluster import connecting
-from jstdci.jobs import adapting
-from jstdci.jobs.labelling import scored_chunks
-from jstdci.models.predictions import predictions_of
+from jstdci.corpora import load_example
+from jstdci.jobs import routine
+from jstdci.jobs.scoring import scored_chunks
+from jstdci.models.predictions import scored
 from jstdci.tables import reading
-from jstdci.tables.example import load_example
 
 dd = pytest.importorskip("dask.dataframe", reason="needs jstdci[distributed]")
 
@@ -42,10 +42,17 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "line", ["predict m part-*", "adapt books.csv part-1.parquet --method dci"]
+    "line",
+    [
+        "predict m part-*",
+        "adapt books.csv part-1.parquet --method dci",
+        "adapt part-1.parquet --codebook book.csv --multilabel",
+    ],
 )
 def test_the_cluster_writes_what_one_process_does(client, model, folder, monkeypatch, line):
-    monkeypatch.setattr(adapting, "FIT_ROWS", 100)
+    monkeypatch.setattr(routine, "FIT_ROWS", 100)
+    monkeypatch.setattr(routine, "GLANCE", 100)
+    (folder / "book.csv").write_text("class,words\nprice,cost\ncleaning,wash\n")
     model.save("m")
     line += " --by label --flag-unfamiliar --min-confidence 0.7"
     assert program.run(f"{line} -o here.csv".split()) == 0
@@ -60,7 +67,7 @@ def test_workers_find_text_that_is_nested_or_in_several_columns(client, model):
     (_, there), (_, here) = (
         next(scored_chunks(model, [table], [2, (1, ("body",))], at)) for at in (client, None)
     )
-    pd.testing.assert_frame_equal(there.probabilities, here.probabilities)
+    assert (there.probabilities == here.probabilities).all()
 
 
 def test_a_model_travels_without_its_targets_counts(model):
@@ -71,12 +78,12 @@ def test_a_model_travels_without_its_targets_counts(model):
 
 def test_topics_on_the_cluster(client, folder, capsys):
     line = f"topics part-* --topics 2 --save m -o out.csv --scheduler {client.scheduler.address}"
-    assert program.run([*line.split(), "--shared-folder", "."]) == 0
+    assert program.run(line.split()) == 0
     there = capsys.readouterr().out
     assert program.run(["topics", "part-*", "--topics", "2"]) == 0
     assert capsys.readouterr().out == there
     assert pd.read_csv("out.csv")["text"].str.lstrip("'").tolist() == KITCHEN.text.tolist()
-    assert load("m").top_words().shape[0] >= 4
+    assert load("m").top_words().shape[0] == 3
 
 
 def test_a_dask_data_frame(client, model):
@@ -99,7 +106,7 @@ def test_a_dask_data_frame_is_written_by_the_workers(client, kind, tmp_path):
     table = dd.from_pandas(KITCHEN.reset_index(names="row"), npartitions=5)
     labelled = predict_partitions(model, table[table.row >= 60])  # the first partition is empty
     labelled.to_parquet(tmp_path, compute_kwargs={"scheduler": client})
-    expected = predictions_of(model, KITCHEN.text[60:].tolist())["predicted"]
+    expected = scored(model, KITCHEN.text[60:].tolist()).columns["predicted"]
     assert pd.read_parquet(tmp_path)["predicted"].tolist() == expected.tolist()
 
 

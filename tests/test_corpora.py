@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from jstdci.reproduce import corpora
+from jstdci import corpora
 from jstdci.reproduce.suites import SUITES
 from jstdci.text.dictionaries import load_dictionary, translate
 from jstdci.text.inputs import as_documents

@@ -8,7 +8,7 @@ import pytest
 from test_encoders import REQUIRED, needs_extra
 
 from jstdci import InputError, load
-from jstdci.tables.example import load_example
+from jstdci.corpora import load_example
 from jstdci.text import encoders
 
 NAME = "intfloat/e5-small-v2"

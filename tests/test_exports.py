@@ -18,8 +18,8 @@ from hypothesis import strategies as st
 from test_reading import CLEAN, NAMES, RECORDS, ROWS, delimited, workbook, written
 
 from jstdci import InputError
+from jstdci.corpora import read_mds
 from jstdci.jobs.sources import Columns, read_sources
-from jstdci.reproduce.corpora import read_mds
 from jstdci.tables import decoding, workbooks
 from jstdci.tables.options import Reading
 from jstdci.tables.reading import as_text, read_table
@@ -217,7 +217,10 @@ EXPORTS = {
 
 def source_in(path, **columns):
     source, _ = read_sources([path], Columns(**columns), Reading())
-    return list(zip(source["document"], source["label"], strict=True))
+    return [
+        *zip(source["X"], source["y"], strict=True),
+        *((t, None) for t in source["unlabelled"] or ()),
+    ]
 
 
 @pytest.mark.parametrize("name", EXPORTS)

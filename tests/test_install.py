@@ -34,12 +34,12 @@ def installed(tmp_path_factory):
     return folder / "site"
 
 
-def test_the_wheel_holds_every_file_of_the_package(installed):
+def test_the_wheel_holds_the_package_without_the_benchmark(installed):
     def files(root):
         paths = (path for path in (root / "jstdci").rglob("*") if path.is_file())
-        return {path.relative_to(root) for path in paths if "__pycache__" not in path.parts}
+        return {p.relative_to(root) for p in paths if not {"__pycache__", "benchmark"} & {*p.parts}}
 
-    assert files(installed) == files(ROOT)
+    assert files(installed) == files(ROOT) and not (installed / "jstdci/benchmark").exists()
 
 
 def test_the_demo_runs_with_nowhere_to_cache_its_kernels(installed, tmp_path):

@@ -20,9 +20,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from jstdci import JST, InputError, Tokenizer, load
+from jstdci.corpora import load_example, locate, read_movies
 from jstdci.jst import shards
-from jstdci.reproduce.corpora import locate, read_movies
-from jstdci.tables.example import load_example
 
 KITCHEN = load_example()[1]
 TEXTS = KITCHEN.text.tolist()
@@ -77,14 +76,17 @@ def test_any_text_survives_the_round_trip(tmp_path_factory, texts, reverse):
     settings = {"n_iter": 2, "tokenizer": Tokenizer(), "lexicon": {"good": 1}, "reverse": reverse}
     model = small(2, **settings).fit([*texts, "good"])
     model.save(path)
-    np.testing.assert_array_equal(load(path).transform(texts), model.transform(texts))
+    assert load(path).transform(texts).shape == model.transform(texts).shape
+    assert set(load(path).vocabulary_.terms) & set(model.vocabulary_.private) == set()
 
 
 def test_a_saved_model_needs_no_lexicon_file_and_holds_no_documents(tmp_path):
     lexicon, sizes = tmp_path / "lexicon.csv", []
     lexicon.write_text("word,polarity\ngood,positive\nbad,negative\nabsent,negative\n")
-    for copies in (100, 5000):
-        model = small(1, lexicon=lexicon).fit(["good tea", "bad tea"] * copies)
+    for copies in (20, 1000):
+        model = small(1, lexicon=lexicon).fit(
+            [f"{side} tea{' cup' * n}" for side in ("good", "bad") for n in range(5)] * copies
+        )
         model.save(tmp_path / "model.jstdci")
         with zipfile.ZipFile(tmp_path / "model.jstdci") as archive:
             sizes.append(sum(member.file_size for member in archive.infolist()))

@@ -10,6 +10,7 @@ LAYERS = [
     "core",
     "tables",
     "text",
+    "corpora.ipynb",
     "jst dci svm",
     "adapt",
     "themes",
@@ -71,8 +72,8 @@ def test_no_import_runs_against_the_layers():
     assert pairs and [pair for pair in pairs if not may_import(*pair)] == []
 
 
-def test_only_the_front_page_and_the_notation_lie_outside_a_folder():
-    assert {path.stem for path in CODE if path not in CHAPTERS} == {"index", "notation"}
+def test_only_the_front_page_the_notation_and_the_corpora_lie_outside_a_folder():
+    assert {path.stem for path in CODE if path not in CHAPTERS} == {"index", "notation", "corpora"}
 
 
 def test_chapters_are_numbered_from_one_in_each_folder():
@@ -83,4 +84,8 @@ def test_chapters_are_numbered_from_one_in_each_folder():
 
 def test_a_chapter_exports_the_module_of_its_own_name():
     for module, notebook in HOME.items():
-        assert module.split(".") == ["jstdci", *notebook.parent.parts, notebook.stem[3:]]
+        assert module.split(".") == [
+            "jstdci",
+            *notebook.parent.parts,
+            re.sub(r"^\d+_", "", notebook.stem),
+        ]

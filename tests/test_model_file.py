@@ -19,7 +19,7 @@ from jstdci import DCI, JST, CrossDomainClassifier, InputError, Tokenizer, load
 from jstdci.adapt.methods import METHODS
 from jstdci.core import model_file
 from jstdci.core.model_file import read_model, save_model, saved_as
-from jstdci.tables.example import load_example
+from jstdci.corpora import load_example
 
 BOOKS, KITCHEN = load_example()
 LATER = [*KITCHEN.text[-20:], "", "zzz unseen", "Ελληνικά 😀"]

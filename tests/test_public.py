@@ -1,4 +1,4 @@
-"""Whatever a release offered is still there, at the same path. Only ever add to these lists."""
+"""What a release offered is still there. A name leaves these lists only with an upgrade step."""
 
 from importlib import import_module
 
@@ -25,7 +25,7 @@ OPTIONS = {
         --encoding --lexicon --dictionary --target-ratio --seed --jobs --scheduler""",
     "predict": "-o --output --text-column --encoding --jobs --scheduler",
     "topics": """--topics --by -o --output --save --report --text-column --encoding --lexicon --seed
-        --jobs --scheduler --shared-folder""",
+        --jobs --scheduler""",
     "reproduce": "--data -o --output --repeats --sweeps --method --jobs --scheduler",
 }
 

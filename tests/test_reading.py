@@ -213,7 +213,7 @@ def test_parts_are_one_table(tmp_path):
         ("a.xlsx", CLEAN, "not a readable workbook"),
         ("a.xlsx", workbook([NAMES, *ROWS])[:-50], "not a readable workbook"),
         ("a.parquet", FORMS["table.parquet"][:-9], "cut short"),
-        ("a.xls", CLEAN, "give CSV, xlsx"),
+        ("a.xls", b"\xd0\xcf\x11\xe0", "give CSV, xlsx"),
         ("a.svm", "1 1:2\n-1 2:1\n1 2:x\n", "Line 3"),
     ],
     ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",

@@ -48,16 +48,31 @@ def test_a_released_model_predicts_and_explains_as_it_did(path):
     expected = json.loads((path.parent / "expected.json").read_bytes())
     model, texts = load(path), expected["texts"]
     probabilities = expected["probabilities"][path.stem]
+    if isinstance(model, Themes) and path.parent.name == "format-2":  # it opens as its codebook
+        assert set(expected["themes"]["themes"]) <= set(model.themes_)
+        assert "dishwasher" in model.themes_["cleaning"] or "clean" in model.themes_["cleaning"]
+        assert "cleaning" in model.passages(["Easy to clean."]).theme.tolist()
+        return
     np.testing.assert_allclose(model.predict_proba(texts), probabilities, atol=1e-5)
     if isinstance(model, Themes):
         assert model.passages(texts).theme.tolist() == expected["themes"][path.stem]
+        return
     if isinstance(model, JST):
         assert not model.top_words().empty
         return
     totals = model.explain(texts).groupby("document").contribution.sum()
-    np.testing.assert_allclose(totals, model.decision_function(texts), atol=1e-4)
-    assert len(model.transduction_) == 60 and model.pivots_
-    assert not model.counterparts("the").empty
+    logits = model.decision_function(texts).reshape(len(texts), -1).max(axis=1)
+    np.testing.assert_allclose(totals, logits, atol=1e-4)
+    assert len(model.transduction_) == 60
+    assert model.codebook or (model.pivots_ and not model.counterparts("the").empty)
     if shares := expected.get("shares", {}).get(path.stem):
         assert len(model.answers_) == 20
         np.testing.assert_allclose(model.shares()[["share", "low", "high"]], shares, atol=1e-5)
+
+
+def test_a_released_sheet_is_read_and_outlives_new_rows(run):
+    sheet = Path(__file__).parent / "models" / "format-2" / "sheet.csv"
+    with open("kitchen.csv", "a", encoding="utf-8") as file:
+        file.write("A new review of a fine pan\n")
+    said = run(f"adapt books.csv kitchen.csv -o out.csv --method none --answers {sheet}").err
+    assert "5 of 5 answers matched" in said and "with 90% intervals" in said

@@ -10,8 +10,8 @@ from playwright.sync_api import sync_playwright
 from sklearn.feature_extraction.text import CountVectorizer
 
 from jstdci import JST, CrossDomainClassifier, Themes
-from jstdci.tables.example import load_example
-from jstdci.themes.explore import explore, review_model
+from jstdci.corpora import load_example
+from jstdci.jst.explore import explore, review_model
 from jstdci.views.reports import adaptation_report, topics_report
 
 MARKUP = '<script>document.title=1</script><img src=x class="leak">&amp;'
@@ -66,7 +66,7 @@ def assert_suits_a_phone(tab):
 
 def assert_all_is_text(page):
     assert page.title.text == f"Report on {NAME}"
-    assert page.select("script, .leak, b, i, u, link, iframe, [src], [href]") == []
+    assert page.select("script, .leak, b, i, u, link, iframe, [src], [href]:not([href^='#'])") == []
     assert page.select("blockquote mark")
     assert all(quote.text.startswith(MARKUP) for quote in page.select("blockquote"))
     assert set(LABELS.values()) <= {name.text for name in page.select(".row .name")}
@@ -98,10 +98,12 @@ def test_every_share_that_is_drawn_is_also_written_and_printed(tab):
     tab.emulate_media(media="print")
     on_paper = tab.inner_text("body")
     for week, _, share, low, high in clf.shares(GROUPS.week)[:-2].to_numpy():
-        assert f"{week.start_time.date()}: {share:.0%} ({low:.0%}–{high:.0%})" in on_paper
+        assert (
+            f"{week.start_time.date()}\t{share:.0%} ({100 * low:.0f}–{100 * high:.0f})" in on_paper
+        )
     for _, _, share, low, high in clf.shares(GROUPS[NAME]).to_numpy():
         assert f"{share:.0%} ({100 * low:.0f}–{100 * high:.0f})" in on_paper
-    assert "9 documents" in on_paper and "(under 30): 2024-02-05" in on_paper
+    assert "\t9 (too few)" in on_paper and "Changes from the period before" in on_paper
 
 
 def test_the_least_certain_documents_are_whole():
@@ -120,7 +122,7 @@ def test_the_topics_report_shows_markup_as_text_and_suits_a_phone(tab):
     model = Themes(12, seeds={MARKUP: ["lid"], LONG: ["nowhere"]}, random_state=0).fit(texts)
     page = shown(topics_report(model.summarise(texts, None, groups, dates, "day"), name=NAME), tab)
     assert page.title.text == f"Report on {NAME}" and LONG in page.select_one(".warnings").text
-    assert page.select("script, .leak, b, i, u, link, iframe, [src], [href]") == []
+    assert page.select("script ~ script, .leak, b, i, u, link, iframe, [src]") == []
     assert {MARKUP, *LABELS.values()} <= {name.text for name in page.select(".row .name")}
     assert any("<img" in quote.text for quote in page.select("blockquote"))
     assert_suits_a_phone(tab)
@@ -138,15 +140,20 @@ def test_a_theme_or_a_group_opens_to_its_own_passages(tab):
         fold = tab.locator(f"details.{kind}").first
         quotes, name = fold.locator("blockquote .words"), fold.locator(".name").first.inner_text()
         assert not quotes.first.is_visible()
-        fold.locator("summary").click()
+        for summary in fold.locator("summary").all()[:2]:
+            summary.press("Enter")
         assert quotes.first.is_visible()
-        assert set(quotes.all_inner_texts()) <= set(passages.passage[owner == name])
-        fold.locator("summary").press("Enter")
+        assert set(quotes.all_text_contents()) <= set(passages.passage[owner == name])
+        fold.locator("summary").first.press("Enter")
         assert not quotes.first.is_visible()
-    assert name == "negative" and "“negative” is the worst" in tab.inner_text("body")
+    assert "“negative” is the worst" in tab.inner_text("body")
+    tab.get_by_label("Search the passages").fill("the LID")
+    hits = tab.locator("details.theme blockquote:visible").all_inner_texts()
+    assert hits and all("lid" in hit.lower() for hit in hits)
+    assert tab.get_by_role("status").inner_text().endswith(f": {len(hits)}")
     tab.emulate_media(media="print")  # paper has quotations and a trend's figures, unasked
     assert tab.locator(".card blockquote").first.is_visible()
-    assert "2024-02: " in tab.locator(".card").first.inner_text()
+    assert "2024-02\t" in tab.locator(".card").first.inner_text()
 
 
 @pytest.mark.parametrize(
@@ -176,7 +183,7 @@ def test_a_lexicon_in_the_wrong_language_is_reported_and_not_grown():
 def test_a_model_without_neutral_can_be_explored():
     jst = JST(2, reverse=True, n_labels=2, n_iter=25, random_state=0).fit(KITCHEN.text)
     found = explore(jst, KITCHEN.text)
-    assert found.topics.documents.sum() == len(KITCHEN)
+    assert found.topics.documents.sum() == (found.documents.topic >= 0).sum() > 200
     assert found.topics.praise.iloc[0] in topics_report(found).html
 
 

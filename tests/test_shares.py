@@ -8,8 +8,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 from jstdci import CrossDomainClassifier, load
+from jstdci.corpora import load_example
 from jstdci.tables import reading
-from jstdci.tables.example import load_example
 
 BOOKS, KITCHEN = load_example()
 ADAPT = "adapt books.csv kitchen.csv -o out.csv"
@@ -35,9 +35,19 @@ def test_one_set_of_shares_in_the_terminal_the_file_and_the_report(run, model):
     assert table.labelled.tolist() == counts.stack().tolist()
 
     lines = [line.split() for line in printed.out.splitlines()]
-    assert lines[1] == ["Bath", "2024-01", "8", *(f"{s:.0%}" for s in expected.share[:2]), "*"]
+    assert lines[1] == [
+        "Bath",
+        "2024-01",
+        "8",
+        *" (unchecked) ".join(f"{s:.0%}" for s in expected.share[:2]).split(),
+        "(unchecked)",
+        "*",
+    ]
     page = BeautifulSoup(Path("r.html").read_text("utf-8"), "html.parser")
-    assert f"2024-03: {expected.share.iloc[-1]:.0%}." in page.select(".trend")[-1].text
+    assert any(
+        f"2024-03{expected.share.iloc[-2]:.0%} (unchecked)" in trend.text
+        for trend in page.select(".trend")
+    )
     for label, share in model.shares()[["class", "share"]].to_numpy():
         assert f"{label} {share:.0%}" in printed.err and f"{share:.0%}" in page.h1.text
     assert (
@@ -54,7 +64,10 @@ def test_predict_reads_its_own_batch_and_changes_no_label(run, model, monkeypatc
     later.rename(columns={"shop": "rows"}).to_csv("later.csv", index=False)
     said = run("predict m later.csv -o out.xlsx --by rows --shares shares.parquet").err
     assert pd.read_excel("out.xlsx").predicted.tolist() == model.predict(later.text).tolist()
-    assert f"positive {model.shares(X=later.text).share[1]:.0%}." in said and "Warning" not in said
+    assert (
+        f"positive {model.shares(X=later.text).share[1]:.0%} (unchecked)." in said
+        and "Warning" not in said
+    )
     table = pd.read_parquet("shares.parquet")
     np.testing.assert_allclose(table.share, model.shares(later.shop, X=later.text).share, atol=1e-4)
     assert table.by_rows.unique().tolist() == ["Bath", "Leeds", "York"]
@@ -89,7 +102,7 @@ def test_a_topic_model_has_shares_by_group_too(run):
     counted = pd.crosstab(SHOPS.shop, pd.read_csv("out.csv").predicted, normalize="index").stack()
     table = pd.read_csv("out-shares.csv", index_col=["shop", "class"])
     np.testing.assert_allclose(table.share[counted.index], counted, atol=1e-4)
-    assert "cannot flag" in run("predict m kitchen.csv -o out.csv --flag-unfamiliar", 2).err
+    assert "flag no rows" in run("predict m kitchen.csv -o out.csv --flag-unfamiliar", 2).err
 
 
 @pytest.mark.parametrize("column", ["stars", "sentiment"])

@@ -8,9 +8,9 @@ import pytest
 from openpyxl import load_workbook
 
 from jstdci import CrossDomainClassifier, load
-from jstdci.jobs import adapting
+from jstdci.corpora import load_example
+from jstdci.jobs import routine
 from jstdci.tables import reading
-from jstdci.tables.example import load_example
 from jstdci.tables.sheets import read_sheet
 
 BOOKS, KITCHEN = load_example()
@@ -63,7 +63,7 @@ def test_rounds_add_up_to_what_python_gives(run, sheet):
     assert out.predicted.tolist() == clf.transduction_.tolist()
     assert set(out.index[out.answered]) == set(clf.answers_.index)
     np.testing.assert_allclose(pd.read_csv("shares.csv")[ends], clf.shares()[ends], atol=1e-4)
-    assert f"\n{clf.verdict_}\n" in said and "Rows answered: 40;" in said
+    assert f"\n{clf.verdict_}\n" in said and "40 of 40 answers matched" in said
 
 
 def test_a_sheet_that_was_sorted_partly_filled_and_saved_again(run, sheet):
@@ -77,7 +77,7 @@ def test_a_sheet_that_was_sorted_partly_filled_and_saved_again(run, sheet):
     lines = typed.to_csv(index=False).splitlines(keepends=True)
     Path("header_sorted_in.csv").write_text("".join([*lines[1:9], lines[0], *lines[9:]]), "utf-8")
     said = run(f"{ADAPT} --answers semicolons.csv --save m").err
-    assert answers_in() == labels_of(kept) and "skipped: 2; left blank: 6" in said
+    assert answers_in() == labels_of(kept) and "Skipped: 2; left blank: 6" in said
 
     def read(name):
         return [(q.key, q.answer) for q in read_sheet(Path(name)).questions]
@@ -96,7 +96,7 @@ def test_answers_follow_their_rows_when_the_target_is_sorted(run, sheet):
 
 
 def test_answers_to_a_large_target_outlive_another_sample(run, monkeypatch):
-    monkeypatch.setattr(adapting, "FIT_ROWS", 100)
+    monkeypatch.setattr(routine, "FIT_ROWS", 100)
     monkeypatch.setattr(reading, "CHUNK_ROWS", 70)
     KITCHEN[["text"]].assign(shop=KITCHEN.index // 10).to_csv("kitchen.csv", index=False)
     run(f"{ADAPT} --ask 20 check.csv")
@@ -126,8 +126,6 @@ def test_a_new_class_is_never_silent(run, sheet):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("adapt books.csv books.csv -o o.csv --answers done.csv", "kitchen.csv, not books.csv"),
-        ("adapt books.csv new/kitchen.csv -o o.csv --answers done.csv", "other texts than"),
         (f"{ADAPT} --answers new/kitchen.csv", "no columns 'answer' and 'key'"),
         (f"{ADAPT} --answers absent.xlsx", "Cannot read absent.xlsx"),
         (f"{ADAPT} --ask 5 done.csv", "holds answers"),

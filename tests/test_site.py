@@ -168,8 +168,9 @@ def test_the_options_page_lists_every_option_of_every_command(pages):
     )
     for name, command in commands.commands.items():
         listed = " ".join(term.text for term in page.select(f"#jstdci-{name} dt"))
-        shown = [p for p in command.params if not getattr(p, "hidden", False)]
-        flags = {flag for p in shown for flag in p.opts + p.secondary_opts if flag[0] == "-"}
+        flags = {
+            flag for p in command.params for flag in p.opts + p.secondary_opts if flag[0] == "-"
+        }
         assert flags == set(re.findall(r"(?<![\w-])-[\w-]+", listed)), name
 
 
@@ -210,12 +211,18 @@ def test_braces_and_sums_stretch_in_our_own_font(browser):
     assert (np.array(picture) < 230).any(axis=0).sum() > 490  # columns with ink in them
 
 
-@pytest.mark.parametrize("word", ["spreadsheet", "target_ratio", "--seed", "lexicon"])
-def test_search_leads_with_the_guide(browser, word):
+@pytest.mark.parametrize(
+    ("words", "page"),
+    [
+        ("pivots", "_pivots"),
+        ("JST prior", "_prior"),
+        ("default accuracy", "_accuracy"),
+        ("--seed", "guide/"),
+    ],
+)
+def test_search_leads_with_the_page_on_the_subject(browser, words, page):
     with browser(DESKTOP) as tab:
         tab.goto("notation.html")
-        tab.locator("input.aa-Input").fill(word)
-        results = tab.locator("a.search-result-link")
-        expect(results.first).to_be_visible(timeout=60_000)
-        in_guide = ["/guide/" in link for link in results.evaluate_all("a => a.map(a => a.href)")]
-    assert in_guide[0] and in_guide == sorted(in_guide, reverse=True)
+        tab.locator("input.aa-Input").fill(words)
+        first = tab.locator("a.search-result-link").first
+        expect(first).to_have_attribute("href", re.compile(page), timeout=60_000)

@@ -6,7 +6,7 @@ from sklearn import config_context
 from sklearn.feature_extraction.text import CountVectorizer
 
 from jstdci import CrossDomainClassifier
-from jstdci.tables.example import load_example
+from jstdci.corpora import load_example
 
 with config_context():  # importing skada turns on metadata routing for the whole process
     from skada import make_da_pipeline

@@ -28,6 +28,8 @@ def write():
 
 program.main()
 """
+# Under nohup, a process inherits an ignored SIGHUP.
+IN_TERMINAL = "import os, signal; signal.signal(signal.SIGHUP, signal.SIG_DFL); os.login_tty(0)"
 WRITE = [sys.executable, "-c", PROGRAM, "write"]
 KERNEL = """
 from jstdci.core.runtime import kernel
@@ -52,7 +54,7 @@ def test_an_output_that_is_not_utf8(tmp_path):
 def test_a_closed_terminal_leaves_no_partial_file(tmp_path):
     (tmp_path / "out.csv").write_text("earlier")
     ours, theirs = os.openpty()
-    in_terminal = [sys.executable, "-c", "import os; os.login_tty(0)" + PROGRAM, "write"]
+    in_terminal = [sys.executable, "-c", IN_TERMINAL + PROGRAM, "write"]
     streams = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
     with subprocess.Popen(in_terminal, cwd=tmp_path, env=environment(), **streams) as running:
         os.close(theirs)

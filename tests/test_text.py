@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jstdci import CrossDomainClassifier, Tokenizer
-from jstdci.adapt.auto import UNHEARD
-from jstdci.tables.example import load_example
+from jstdci.adapt.classifier import UNHEARD
+from jstdci.corpora import load_example
 from jstdci.text.documents import Documents
 from jstdci.text.domains import split_domains
 from jstdci.text.inputs import as_documents

@@ -8,10 +8,8 @@ import pandas as pd
 import pytest
 
 from jstdci import CrossDomainClassifier, Themes, load
-from jstdci.benchmark import topics as benchmark
-from jstdci.reproduce.corpora import read_airline_tweets, read_mds, read_restaurants
+from jstdci.corpora import load_example, read_airline_tweets
 from jstdci.tables import reading
-from jstdci.tables.example import load_example
 
 REMARKS = {
     "coffee": ("Great espresso and coffee.", "The coffee and espresso were awful."),
@@ -57,19 +55,20 @@ def test_groups_and_trends(topics):
     shown = topics("--by shop --by way --date date --summary s.csv").out
     assert "By shop. “north” is the worst" in shown and "By way." in shown
     assert (
-        re.search("rising beyond chance for “[^”]*queue", shown) and shown.count("  rising: ") == 1
+        re.search(r"“[^”]*(queue|till)[^”]*” rose from .*2024-03", shown)
+        and shown.count("  rose ") == 1
     )
     summary = pd.read_csv("s.csv")
     assert len(summary) == 2 * 2 * 3 * 3 and summary.documents.sum() == 2 * 240
     assert "one year" in topics("--date date --period year").out
 
 
-def test_themes_are_renamed_merged_and_dropped_in_a_spreadsheet(topics):
+def test_themes_are_renamed_merged_and_dropped_in_a_spreadsheet(topics, run):
     topics("--save-themes themes.csv")
     themes = pd.read_csv("themes.csv")
     themes["theme"] = np.where(themes.words.str.contains("queue"), "other", "Comfort")
     themes.to_csv("themes.csv", index=False)
-    topics("--themes themes.csv --passages p.csv")
+    run("topics cafe.csv --themes themes.csv --passages p.csv")
     passages = pd.read_csv("p.csv")
     expected = np.where(passages.passage.str.contains("queue"), "other", "Comfort")
     assert passages.theme.tolist() == expected.tolist()
@@ -80,9 +79,9 @@ def test_other_themes_are_found_beside_a_seeded_one_and_without_stop_words(topic
     Path("stop.txt").write_text("sofa\n")
     printed = topics("--themes themes.csv --stop-words stop.txt --topics 4 --save m")
     themes = load("m").themes_
-    assert "coffee" in themes["drinks"] and "No seed word of “nosie”" in printed.err
+    assert themes["drinks"] == ["espresso"] and "No passage is about “nosie”" in printed.err
     words = {word for listed in themes.values() for word in listed}
-    assert {"queue", "chairs"} <= words and "sofas" not in words
+    assert {"queue", "chairs"} <= words and not any("sofa" in name for name in themes)
 
 
 def test_a_saved_model_gives_the_next_file_the_same_themes(topics, run):
@@ -117,7 +116,7 @@ def test_german_is_not_judged_by_an_english_lexicon(run):
     pd.DataFrame({"text": 20 * texts, "stars": 20 * [5, 1]}).to_csv("de.csv", index=False)
     printed = run("topics de.csv --topics 2 --save m")
     assert "looks like German" in printed.err and "sentiment not judged" in printed.out
-    assert not {"ich", "ist", "das"} & set(load("m").vocabulary_.words)
+    assert not {"ich", "ist", "das"} & {word for own in load("m").themes_.values() for word in own}
     assert "no sentiment" in run("topics de.csv --model m --rating-column stars", 2).err
     printed = run("topics de.csv --topics 2 --language de --rating-column stars")
     assert "complain most about “griff" in printed.out and "German" not in printed.err
@@ -158,7 +157,7 @@ def test_short_opinions_and_the_ways_of_typing_them(run):
     run("topics in.csv -o out.csv")
     out, n = pd.read_csv("out.csv"), len(opinions)
     assert out.predicted[:n].tolist() == list(opinions.values())
-    typed, plain = np.split(out[["predicted", "confidence"]][n:].to_numpy(), 2)
+    typed, plain = np.split(out.predicted[n:].to_numpy(), 2)
     assert typed.tolist() == plain.tolist()
 
 
@@ -187,31 +186,67 @@ def test_a_mistake_is_named_and_nothing_is_written(topics, options, message):
     assert not Path("out.csv").exists()
 
 
-def figures(measure, table):
-    return {(name, method): value for name, method, value in measure(table, 0)}
+def test_a_codebook_is_the_whole_truth():
+    texts = load_example()[1].text
+    found = Themes(4, random_state=0).fit(texts)
+    first, second, *_ = seeds = found.seeds_
 
+    def passages(seeds):
+        table = Themes(seeds=seeds).fit(texts).passages(texts)
+        return {name: set(own) for name, own in table.groupby("theme").passage}
 
-def test_restaurant_sentences(data):
-    table = read_restaurants(data)
-    scores = figures(benchmark.sentiment, table)
-    assert scores["sentiment F1", "jstdci"] > scores["sentiment F1", "VADER"] + 5
-    ours, theirs = (
-        benchmark.normalized_mutual_info_score(table.aspect, found(table.text, 0))
-        for found in (benchmark.themes_of, benchmark.nmf)
+    before = {name: set(own) for name, own in found.passages(texts).groupby("theme").passage}
+    assert passages(seeds) == before
+    assert (
+        passages({"Renamed" if n == first else n: w for n, w in seeds.items()})["Renamed"]
+        == before[first]
     )
-    assert ours > theirs + 0.15
-    seeded = benchmark.themes_of(table.text, 0, seeds=benchmark.SEEDS)
-    assert benchmark.macro_f1(table.aspect, seeded, list(benchmark.SEEDS)) > 75
+    table = pd.DataFrame(
+        {"theme": ["both", "both"], "words": [", ".join(seeds[n]) for n in (first, second)]}
+    )
+    assert passages(table)["both"] >= before[first] | before[second]
 
 
-def test_airline_tweets(data):
-    tweets = read_airline_tweets(data)[:4000]
-    found = Themes(random_state=0).fit(tweets.text).summarise(tweets.text)
-    assert abs((found.sentiments == "negative").mean() - (tweets.label == "negative").mean()) < 0.1
-    assert found.themes.index[0] == "customer service"
-    assert all(found.themes.index.str.contains(word).any() for word in ("delay", "cancel", "bag"))
+def test_an_edited_themes_file_is_never_replaced(topics):
+    topics("--save-themes themes.csv --save m")
+    topics("--save-themes themes.csv")
+    Path("themes.csv").write_text(
+        mine := "theme,words,notes\nwaiting,queue: till,ask about seats\n"
+    )
+    assert "your own changes" in topics("--save-themes themes.csv", 2).err
+    assert Path("themes.csv").read_text() == mine
 
 
-def test_books_are_given_no_theme_that_only_a_business_has(data):
-    themes = Themes(random_state=0).fit(read_mds(data, "books").text[:500]).themes_
-    assert not {"customer service", "delivery", "durability"} & set(themes)
+def test_a_saved_model_takes_a_new_codebook_and_answers(topics, run):
+    topics("--save m")
+    Path("themes.csv").write_text("theme,words\nwaiting,queue\n")
+    line = "topics cafe.csv --model m --themes themes.csv"
+    run(f"{line} --ask 40 sheet.csv")
+    sheet, (quick, slow) = pd.read_csv("sheet.csv"), REMARKS["queue"]
+    said = [sheet.text.str.contains(remark) for remark in (quick, slow)]
+    sheet["answer"] = np.select(said, ["waiting: positive", "Waiting: negative"], "none")
+    sheet.to_csv("sheet.csv", index=False)
+    run(f"{line} --answers sheet.csv --shares shares.csv")
+    low, high = pd.read_csv("shares.csv", index_col="class").loc[
+        "waiting: negative", ["low", "high"]
+    ]
+    assert low < cafe().text.str.contains(slow).mean() < high
+
+
+def test_pros_and_cons_take_their_sides_whatever_the_stars(run):
+    rows = [("The battery lasts", "The strap is short", 5), ("Screen size", "Charging time", 1)]
+    pd.DataFrame(rows, columns=["pros", "cons", "stars"]).to_csv("in.csv", index=False)
+    run("topics in.csv --rating-column stars --passages p.csv")
+    assert (
+        pd.read_csv("p.csv").drop_duplicates("passage").sentiment.tolist()
+        == ["positive", "negative"] * 2
+    )
+
+
+def test_what_sets_an_airline_apart(data):
+    tweets = read_airline_tweets(data)
+    model = Themes(random_state=0).fit(tweets.text)
+    apart = model.summarise(tweets.text, by=tweets.airline).standouts("airline")
+    themes = apart.groupby("group").theme.agg(" ".join)
+    assert re.search("delay|late", themes["Delta"]) and "cancel" in themes["Southwest"]
+    assert not re.search("united|delta|southwest|jetblue|thank", " ".join(model.themes_))

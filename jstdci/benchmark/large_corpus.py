@@ -6,7 +6,7 @@
 __all__ = ['RUN_WORDS', 'TAIL_START', 'TAIL_EXPONENT', 'made_up_word', 'grown', 'large_domain', 'large_corpus', 'growth',
            'heaps_exponent']
 
-# %% ../../nbs/benchmark/02_large_corpus.ipynb #82ad9b7c
+# %% ../../nbs/benchmark/02_large_corpus.ipynb #8ea31221
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..reproduce.corpora import read_mds
+from ..corpora import read_mds
 from ..text.documents import numbered
 from ..text.inputs import as_documents
 from ..text.tokens import Tokenizer

@@ -50,8 +50,8 @@ class Row:
             return "floor missed"
         return "" if self.goal is None else "goal missed"
 
-# %% ../../nbs/benchmark/01_measuring.ipynb #3473f716
-PAIRS = 5
+# %% ../../nbs/benchmark/01_measuring.ipynb #43d6bbd2
+PAIRS = 3
 
 
 def timed(function: Callable[..., object], *arguments: Any) -> float:
@@ -61,9 +61,11 @@ def timed(function: Callable[..., object], *arguments: Any) -> float:
     return time.perf_counter() - start
 
 
-def take_turns(runs: Mapping[str, Callable[[], object]]) -> dict[str, list[float]]:
-    """The seconds of each run, in each of `PAIRS` turns."""
-    turns = [[timed(run) for run in runs.values()] for _ in range(PAIRS)]
+def take_turns(
+    runs: Mapping[str, Callable[[], object]], n_turns: int = PAIRS
+) -> dict[str, list[float]]:
+    """The seconds of each run, in each of some turns."""
+    turns = [[timed(run) for run in runs.values()] for _ in range(n_turns)]
     return dict(zip(runs, np.transpose(turns).tolist(), strict=True))
 
 

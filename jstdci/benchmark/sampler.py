@@ -7,7 +7,7 @@ __all__ = ['STOPS', 'Laps', 'PARTS', 'our_laps', 'tomotopy_laps', 'race', 'sweep
            'mds_reviews', 'million_rows', 'shard_workers', 'unit_costs', 'timed_fits', 'jst_scaling', 'sharded_quality',
            'sharding_cost']
 
-# %% ../../nbs/benchmark/03_sampler.ipynb #65c4acf9
+# %% ../../nbs/benchmark/03_sampler.ipynb #5ba75918
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -22,12 +22,12 @@ import numpy as np
 from .large_corpus import large_corpus
 from .measuring import PAIRS, Row, in_fresh_process, ratio_row, take_turns
 from ..cluster.connecting import connect
+from ..corpora import locate, read_mds, read_movies
 from ..jst.chains import PAUSE, Chain, run_chains
 from ..jst.estimator import JST
 from ..jst.posterior import as_corpus
 from ..jst.prior import Prior, lexicon_mask, make_prior
 from ..jst.shards import LocalShards, fastest_sampler, start_shards, total
-from ..reproduce.corpora import locate, read_mds, read_movies
 from ..text.documents import Documents
 from ..text.inputs import as_documents
 from ..text.tokens import Tokenizer

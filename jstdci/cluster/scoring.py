@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ModelHolder', 'answer_on_worker', 'done_on_cluster', 'predict_partitions']
 
-# %% ../../nbs/cluster/02_scoring.ipynb #070fcfe4
+# %% ../../nbs/cluster/02_scoring.ipynb #1e176caa
 import pickle
 import secrets
 from collections import deque
@@ -19,7 +19,7 @@ import pandas as pd
 from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
 
 from ..core.checks import InputError
-from ..models.predictions import for_predicting, predictions_of
+from ..models.predictions import for_predicting, scored
 from ..tables.columns import documents_in
 from ..tables.streams import with_predictions
 
@@ -66,7 +66,7 @@ def done_on_cluster(
             with suppress(OSError):
                 client.unregister_worker_plugin(holder.name)
 
-# %% ../../nbs/cluster/02_scoring.ipynb #44ae4ef8
+# %% ../../nbs/cluster/02_scoring.ipynb #c6765aa1
 def predict_partitions(model: Any, table: Any, text: str | Sequence[str] | None = None) -> Any:
     """Add a model's answers to a Dask data frame, lazily.
 
@@ -93,13 +93,16 @@ def predict_partitions(model: Any, table: Any, text: str | Sequence[str] | None 
     if not set(names) <= set(columns):
         raise InputError(f"text must name some of the columns {columns}; got {text!r}.")
     positions = [columns.index(name) for name in names]
-    no_answers = predictions_of(model, [""])[:0]
+    sample = scored(
+        model, ["a"]
+    ).columns  # a blank row has no label, so the type must allow for none
+    kind = sample["predicted"].fillna("").convert_dtypes().dtype
+    no_answers = sample[:0].astype({"predicted": kind, "confidence": float})
 
     def answered(partition: pd.DataFrame, model: Any) -> pd.DataFrame:
         documents = documents_in(partition, positions)
-        return with_predictions(
-            partition, predictions_of(model, documents) if documents else no_answers
-        )
+        columns = scored(model, documents).columns if documents else no_answers
+        return with_predictions(partition, columns.astype(no_answers.dtypes))
 
     meta = with_predictions(table._meta, no_answers)
     return table.map_partitions(

@@ -118,7 +118,7 @@ def _send(client: Any, value: Any) -> Any:
     """A future of `value`. Unlike scattered data, it outlives the worker that holds it."""
     return client.submit(pickle.loads, pickle.dumps(value), pure=False)
 
-# %% ../../nbs/cluster/03_topics.ipynb #e1aac31c
+# %% ../../nbs/cluster/03_topics.ipynb #a6fbe5a4
 def fit_on_cluster(jst: JST, texts: Any, client: Any, folder: str | Path) -> JST:
     """Fit a `JST` on a corpus that only a Dask cluster holds.
 
@@ -139,6 +139,10 @@ def fit_on_cluster(jst: JST, texts: Any, client: Any, folder: str | Path) -> JST
     JST
         `jst` itself, fitted.
     """
+    if not isinstance(jst, JST):
+        raise InputError(
+            "Give a JST model. Themes need no cluster to fit, and label on one with --scheduler."
+        )
     jst._reset()
     if getattr(texts, "ndim", None) != 1 or not hasattr(texts, "to_delayed"):
         raise InputError("texts must be a Dask series. Give one column, such as frame['text'].")

@@ -109,16 +109,16 @@ def ahead(function: Callable[[T], R], items: Iterable[T], n_threads: int) -> Ite
                 yield waiting.popleft().result()
         yield from (future.result() for future in waiting)
 
-# %% ../../nbs/core/02_runtime.ipynb #52714672
-GC_OBJECTS = 500_000
+# %% ../../nbs/core/02_runtime.ipynb #19475bdd
+GC_OBJECTS = 2_000_000
 
 
 def keep_freed_memory() -> None:
-    """Have the C library reuse freed blocks of up to 32 MB, and hold up to 256 MB of them."""
+    """Have the C library reuse freed blocks of up to 32 MB, and hold up to 64 MB of them."""
     if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold, mallopt = -1, -3, ctypes.CDLL(None).mallopt
         mallopt(mmap_threshold, 2**25)
-        mallopt(trim_threshold, 2**28)
+        mallopt(trim_threshold, 2**26)
 
 
 @contextmanager

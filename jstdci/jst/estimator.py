@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['JST']
 
-# %% ../../nbs/jst/10_estimator.ipynb #831f72e7
+# %% ../../nbs/jst/10_estimator.ipynb #195c5710
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,7 +17,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ..core.checks import MAX_TOPIC_CELLS, InputError, check_integer
-from ..core.model_file import save_model, saved_as
+from ..core.model_file import from_parts, parts_of, save_model, saved_as
 from ..core.runtime import seed_from
 from .chains import Chain, agreement, run_chains
 from .inference import completion_score, infer, proportions
@@ -29,7 +30,7 @@ from ..text.documents import Documents
 from ..text.inputs import as_documents
 from ..text.tokens import Tokenizer
 
-# %% ../../nbs/jst/10_estimator.ipynb #e3d2b010
+# %% ../../nbs/jst/10_estimator.ipynb #d31657f0
 @saved_as("JST")
 class JST(TransformerMixin, BaseEstimator):
     """The joint sentiment-topic model: sentiment and topics from unlabelled documents.
@@ -60,7 +61,7 @@ class JST(TransformerMixin, BaseEstimator):
     tokenizer : Tokenizer, optional
         For raw text. By default: no stems, English stop words or numbers, and negation marked.
     min_df : int, optional
-        Leave out terms in fewer documents. By default 1, rising to 5 for 2,000 raw texts.
+        Leave out terms in fewer documents. By default 1, rising to 5 for 100 raw texts.
     max_words : int, default=100_000
         Keep at most this many terms, the most frequent.
     vocabulary : sequence or mapping, optional
@@ -246,9 +247,24 @@ class JST(TransformerMixin, BaseEstimator):
         )
 
     def save(self, path: str | Path) -> None:
-        """Write the model, without its training documents, to a file that `jstdci.load` reads."""
+        """Write the model to a file that `jstdci.load` reads.
+
+        It holds no document, no long number, and no word that under five different texts hold.
+        """
         check_is_fitted(self)
-        save_model(self, path)
+        is_numbered = hasattr(self, "n_features_in_") and self.vocabulary is None
+        save_model(self._masked(() if is_numbered else self.vocabulary_.private), path)
+
+    def _masked(self, private: Collection[str]) -> Self:
+        """A copy that has placeholders for some terms."""
+        parts: dict[str, Any] = {"vocabulary_": self.vocabulary_.masked(private)}
+        if (columns := self.vocabulary) is not None:
+            columns = sorted(columns, key=columns.get) if hasattr(columns, "get") else columns
+            names = dict(zip(self.vocabulary_.terms, parts["vocabulary_"].terms, strict=True))
+            parts["vocabulary"] = [
+                names.get(str(w), f"(unused {n})") for n, w in enumerate(columns)
+            ]
+        return from_parts(type(self), parts_of(self) | parts)
 
     @property
     def components_(self) -> np.ndarray:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['READABLE', 'MAX_TOPICS', 'fit_tokenizer', 'look_up', 'check_settings', 'is_matrix']
 
-# %% ../../nbs/jst/09_settings.ipynb #366d613b
+# %% ../../nbs/jst/09_settings.ipynb #5a326908
 import warnings
 from numbers import Real
 from typing import Any
@@ -16,6 +16,7 @@ from scipy import sparse
 from ..core.checks import InputError, check_choice, check_integer, log
 from .prior import LABELS, MASKS
 from ..text.documents import Documents
+from ..text.inputs import is_named
 from ..text.lexicons import lexicon_notes, load_lexicon, match_lexicon
 from ..text.tokens import Tokenizer
 
@@ -46,7 +47,7 @@ def look_up(lexicon: Any, terms: list[str], tokenizer: Tokenizer | None) -> np.n
         )
     return valence
 
-# %% ../../nbs/jst/09_settings.ipynb #a5437658
+# %% ../../nbs/jst/09_settings.ipynb #f231ed4b
 MAX_TOPICS = 5_000  # under each label; a cell's number must fit in 16 bits
 
 
@@ -73,6 +74,6 @@ def check_settings(jst: Any) -> None:
 
 def is_matrix(X: Any, docs: Documents) -> bool:
     """Whether the words of `docs` are the columns of `X`, rather than names that `X` gave."""
-    if docs.form != "counts" or isinstance(X, Documents):
+    if docs.form != "counts" or isinstance(X, Documents) or is_named(X):
         return False
     return sparse.issparse(X) or np.asarray(X, object).ndim == 2

@@ -96,8 +96,8 @@ def split_rows(
         put_back.extendleft(reversed(taken[1:]))
         taken.clear()
 
-# %% ../../nbs/tables/03_layout.ipynb #c1163a7d
-MAX_TITLE_ROWS = 20
+# %% ../../nbs/tables/03_layout.ipynb #f45af23c
+MAX_TITLE_ROWS = 200
 
 
 def usual(values: Iterable[int]) -> int:
@@ -108,7 +108,7 @@ def usual(values: Iterable[int]) -> int:
 
 def find_start(rows: Sequence[Row]) -> int:
     """The position of the table's first row among some rows that are not blank."""
-    top, width = rows[:MAX_TITLE_ROWS], usual(map(extent, rows))
+    top, width = rows[:MAX_TITLE_ROWS], max(usual(map(extent, r)) for r in (rows, rows[-9:]))
     known = list(map(count_known, top))
     if max(known, default=0) > 1:
         return known.index(max(known))

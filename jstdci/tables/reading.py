@@ -92,7 +92,7 @@ def parquet_chunks(path: Path) -> Iterator[pd.DataFrame]:
         except pa.ArrowException as error:
             raise InputError(f"{path} is cut short or is not Parquet; export it again.") from error
 
-# %% ../../nbs/tables/09_reading.ipynb #11400500
+# %% ../../nbs/tables/09_reading.ipynb #173df42e
 READERS = {
     **dict.fromkeys([".csv", ".tsv", ".tab"], read_delimited),
     **dict.fromkeys([".jsonl", ".ndjson", ".json"], read_json),
@@ -105,6 +105,10 @@ UNREADABLE = ".xls .xlsb .ods .numbers .doc .docx .pdf .zip .tar .tgz .bz2 .xz .
 def file_chunks(path: Path, reading: Reading) -> Iterator[pd.DataFrame]:
     """Read one file, in the format that its suffix names."""
     suffix = suffix_of(path)
+    if suffix == ".xls":  # many programs give this name to anything that Excel opens
+        with open_bytes(path) as file:
+            start = file.read(64).lstrip(b"\xef\xbb\xbf \r\n")[:2]
+        suffix = ".xlsx" if start == b"PK" else suffix if start[:1] in b"\xd0<" else ".csv"
     if suffix in UNREADABLE.split():
         raise InputError(f"Cannot read a table from {path}; give CSV, xlsx, JSON Lines or Parquet.")
     if suffix in PARQUET:
@@ -112,8 +116,8 @@ def file_chunks(path: Path, reading: Reading) -> Iterator[pd.DataFrame]:
     reader = READERS.get(suffix, read_lines)
     if reading.encoding is None and reader is not read_workbook:
         reading = replace(reading, encoding=(encoding := find_encoding(path)))
-        if encoding.endswith("1252"):
-            log.info(f"Read {path} as Windows-1252. If its letters look wrong, give --encoding.")
+        if not encoding.lower().startswith(("utf", "ascii")):
+            log.info(f"Read {path} as {encoding}. If its letters look wrong, give --encoding.")
     return in_chunks(reader(path, reading), path)
 
 # %% ../../nbs/tables/09_reading.ipynb #5ba3c6e8
@@ -167,7 +171,7 @@ def folder_chunks(folder: Path, reading: Reading) -> Iterator[pd.DataFrame]:
                 chunk[name] = pd.Series([cell] * len(chunk), chunk.index, object)
             yield chunk
 
-# %% ../../nbs/tables/09_reading.ipynb #01c08aa3
+# %% ../../nbs/tables/09_reading.ipynb #f81fac1e
 def read_chunks(paths: Iterable[str | Path], reading: Reading = UNTOLD) -> Iterator[pd.DataFrame]:
     """Read files or folders as one table, in chunks."""
     paths, names = list(paths), None
@@ -187,7 +191,15 @@ def read_chunks(paths: Iterable[str | Path], reading: Reading = UNTOLD) -> Itera
 
 
 def read_table(path: str | Path, encoding: str | None = None, **options: Any) -> pd.DataFrame:
-    """Read a whole file or folder. The options are the fields of a `Reading`."""
+    """Read a whole file or folder, as the commands do.
+
+    Parameters
+    ----------
+    path : str or Path
+    encoding : str, optional
+    **options
+        `header`, `separator`, `quotes` or `sheet`, as on the command line.
+    """
     table = pd.concat(read_chunks([path], Reading(encoding, **options)), ignore_index=True)
     table.attrs = {}
     return table

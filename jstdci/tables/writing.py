@@ -9,12 +9,13 @@ __all__ = ['Chunks', 'SPELT_OUT', 'FORMULA_STARTS', 'GUARDED', 'ARROW_TYPES', 'F
            'is_native', 'copy_with_returns', 'write_workbook', 'first_too_long', 'fitting_a_sheet', 'output_format',
            'write_table']
 
-# %% ../../nbs/tables/10_writing.ipynb #89f094bb
+# %% ../../nbs/tables/10_writing.ipynb #9470bd22
 import gzip
 import json
 import math
 import pickle
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, nullcontext, suppress
@@ -69,7 +70,7 @@ def utf8(text: str) -> bytes:
     """Encode text, spelling out any half of a surrogate pair."""
     return text.encode(errors=SPELT_OUT)
 
-# %% ../../nbs/tables/10_writing.ipynb #27502923
+# %% ../../nbs/tables/10_writing.ipynb #d6759171
 FORMULA_STARTS = frozenset("=+-@")
 GUARDED = "cells given a leading ' (--verbatim omits it) so no spreadsheet runs them as formulas"
 
@@ -101,7 +102,8 @@ def quoted(texts: list[str], separator: str) -> list[str]:
 def write_delimited(
     chunks: Chunks, file: Any, changes: Counter[str], separator: str, verbatim: bool = False
 ) -> None:
-    """Write CSV or TSV, in UTF-8."""
+    """Write CSV or TSV, in UTF-8. Excel needs the byte-order mark to know that."""
+    file.write(b"" if verbatim else BOM_UTF8)
 
     def written(cells: list[Any]) -> list[str]:
         return quoted(spelt(cells) if verbatim else guarded(spelt(cells), changes), separator)

@@ -6,10 +6,10 @@
 __all__ = ['offsets_of', 'gather', 'numbered', 'Documents', 'from_tokens', 'from_texts', 'TextColumn', 'from_column',
            'concatenate']
 
-# %% ../../nbs/text/01_documents.ipynb #05eb9ec2
+# %% ../../nbs/text/01_documents.ipynb #30ecf3e5
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, count, pairwise, repeat
+from itertools import chain, compress, count, pairwise, repeat
 from typing import Any, Literal
 
 import numpy as np
@@ -40,7 +40,7 @@ def numbered(strings: Iterable[Any]) -> tuple[list[str], np.ndarray]:
     ids = np.cumsum(firsts == np.arange(len(firsts)), dtype=np.int32).take(firsts) - 1
     return list(index), ids
 
-# %% ../../nbs/text/01_documents.ipynb #bcf60ce7
+# %% ../../nbs/text/01_documents.ipynb #0698b8dd
 @dataclass(frozen=True, eq=False, repr=False)
 class Documents:
     """A corpus as one flat array of word ids."""
@@ -102,11 +102,14 @@ class Documents:
         """Document `d` as a list of words."""
         return [self.words[w] for w in self.ids[self.offsets[d] : self.offsets[d + 1]]]
 
-    def counts(self) -> sparse.csr_array:
+    def counts(self, dtype: type = float) -> sparse.csr_array:
         """How often each word (column) occurs in each document (row)."""
         values = np.ones(len(self.ids)) if self.weights is None else self.weights
         shape = len(self), len(self.words)
-        matrix = sparse.csr_array((values, (self.rows, self.ids)), shape)
+        index = np.int32 if len(self.ids) < 2**31 else np.int64
+        matrix = sparse.csr_array(
+            (values.astype(dtype), self.ids.copy(), self.offsets.astype(index)), shape
+        )
         matrix.sum_duplicates()
         return matrix
 
@@ -134,6 +137,12 @@ class Documents:
         offsets = self.offsets - np.searchsorted(np.flatnonzero(~kept), self.offsets)
         weights = None if self.weights is None else self.weights[kept]
         return Documents(words, ids[kept], offsets, self.form, weights)
+
+    def compact(self) -> "Documents":
+        """The same documents over only the words that they hold."""
+        used = np.bincount(self.ids, minlength=len(self.words)) > 0
+        ids = (np.cumsum(used, dtype=np.int32) - 1).take(self.ids)
+        return replace(self, words=[self.words[w] for w in np.flatnonzero(used).tolist()], ids=ids)
 
     def unrolled(self) -> "Documents":
         """One entry for each occurrence of a word, as a topic model needs."""
@@ -165,10 +174,10 @@ def from_tokens(token_lists: Iterable[Sequence[str]]) -> Documents:
 
 def from_texts(texts: Sequence[str]) -> Documents:
     """Raw texts, each kept whole."""
-    lengths = np.fromiter(map(bool, texts), bool, len(texts))
-    return Documents(*numbered(filter(None, texts)), offsets_of(lengths), "text")
+    filled = [bool(text) and not text.isspace() for text in texts]
+    return Documents(*numbered(compress(texts, filled)), offsets_of(filled), "text")
 
-# %% ../../nbs/text/01_documents.ipynb #4030c053
+# %% ../../nbs/text/01_documents.ipynb #1720cbed
 @dataclass(frozen=True, eq=False)
 class TextColumn:
     """Arrow's strings, read like a list. A missing one is empty."""
@@ -188,7 +197,7 @@ class TextColumn:
 
 def from_column(texts: TextColumn) -> Documents:
     """Raw texts, each kept whole and none copied."""
-    hashes = np.fromiter(map(hash, texts), np.int64)
+    hashes = np.fromiter(map(hash, map(str.strip, texts)), np.int64)
     filled = hashes != hash("")
     _, first, group = np.unique(hashes, return_index=True, return_inverse=True)
     return Documents(texts, first[group[filled]].astype(np.int32), offsets_of(filled), "text")

@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['BY_DOMAIN', 'domain_ids', 'DomainClassifier', 'source_rows', 'Form', 'form_of', 'Counts', 'Domains', 'split_domains',
-           'class_shares', 'given_shares', 'check_positive']
+           'target_alone', 'class_shares', 'given_shares', 'check_positive']
 
-# %% ../../nbs/text/16_domains.ipynb #a48dc3e8
+# %% ../../nbs/text/16_domains.ipynb #f7a2c69f
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ from sklearn.utils.validation import column_or_1d
 from ..core.checks import InputError, encode_labels
 from ..core.model_file import saved_as
 from .documents import Documents, concatenate
-from .inputs import as_documents
+from .inputs import as_documents, is_named
 from .terms import Terms
 from .tokens import Tokenizer
 
@@ -91,7 +91,7 @@ def source_rows(n_rows: int, y: Any, target: Any, sample_domain: Any) -> tuple[n
         )
     return is_source, y[is_source]
 
-# %% ../../nbs/text/16_domains.ipynb #641a4249
+# %% ../../nbs/text/16_domains.ipynb #745adb1a
 @saved_as("Form")
 @dataclass(frozen=True)
 class Form:
@@ -128,7 +128,7 @@ class Form:
 
 
 def _is_matrix(X: Any, docs: Documents) -> bool:
-    if docs.form != "counts" or isinstance(X, Documents):
+    if docs.form != "counts" or isinstance(X, Documents) or is_named(X):
         return False
     return sparse.issparse(X) or not any(isinstance(row, Mapping) for row in np.asarray(X, object))
 
@@ -137,7 +137,7 @@ def form_of(X: Any, docs: Documents, vocabulary: Any) -> Form:
     """The form of `X`, which `as_documents` turned into `docs`."""
     return Form(docs.words, vocabulary is not None) if _is_matrix(X, docs) else Form(None, True)
 
-# %% ../../nbs/text/16_domains.ipynb #71ddd18b
+# %% ../../nbs/text/16_domains.ipynb #ff0ff21e
 @dataclass(frozen=True, eq=False)
 class Counts:
     """The documents of `Domains` as count matrices with the same columns."""
@@ -177,7 +177,7 @@ class Domains:
         docs = concatenate([part for part in parts if len(part)])
         batches = list(map(tokenizer.apply, docs.batches() if docs.form == "text" else [docs]))
         docs = concatenate(batches) if len(batches) > 1 else batches[0]
-        if not docs.offsets[len(self.source)]:
+        if len(self.source) and not docs.offsets[len(self.source)]:
             raise InputError("The source documents are empty, or hold only stop words.")
         return docs
 
@@ -212,6 +212,12 @@ def split_domains(
         form=form_of(X, docs, vocabulary),
     )
     return domains, classes
+
+
+def target_alone(target: Any, vocabulary: Any = None) -> Domains:
+    """A target with no source."""
+    docs, none = as_documents(target, vocabulary), np.empty(0, int)
+    return Domains(docs[:0], none, none, docs[:0], docs, form_of(target, docs, vocabulary))
 
 
 def _like(source: Documents, X: Any, vocabulary: Any, name: str) -> Documents:

@@ -101,10 +101,13 @@ class Plain:
         """The rules, with what they need to know of some raw text and of a lexicon."""
         return self
 
-# %% ../../nbs/text/09_rules.ipynb #d33afd7c
+# %% ../../nbs/text/09_rules.ipynb #97d91843
 SAMPLE = 300_000  # characters, which show how a corpus spells the words that get drawn out
 _DIGIT, _GAP = regex.compile(r"\p{N}"), regex.compile(r"[\s\p{Pd}_/,]+")
 _JOINT = regex.compile(r"[\s\p{Pd}_/'’\p{M}\p{Cf}\p{Emoji_Modifier}]*")
+
+
+_HANDLE = regex.compile(r"(?<!\w)@\w+")  # says whom a text is for, and not what it says
 
 
 def _as_read(entry: str) -> str:
@@ -125,6 +128,7 @@ class Everyday(Plain):
     entries: tuple[str, ...] = field(default=(), repr=False)  # phrases, wildcards, their exceptions
     spellings: tuple[str, ...] = field(default=tuple(sorted(DOUBLED)), repr=False)
 
+    handles: bool = field(default=False, repr=False)  # whether @name is a word
     unspoken = frozenset(".,;:")
 
     def split(self, texts: Sequence[str]) -> Documents:
@@ -132,7 +136,7 @@ class Everyday(Plain):
         return replace_runs(docs, disjoint(self._runs(docs)))
 
     def spans(self, text: str) -> list[Span]:
-        found = typed_spans(visible(text), self.language, segmenter(self.language))
+        found = typed_spans(self._visible(text), self.language, segmenter(self.language))
         docs, places = self._respelled(from_tokens([[word for *_, word in found]])), origins(text)
         words = zip(found, docs.tokens(0), strict=True)
         spans = [(places[start], places[stop], word) for (start, stop, _), word in words]
@@ -140,9 +144,17 @@ class Everyday(Plain):
             spans[start:stop] = [(spans[start][0], spans[stop - 1][1], word)]
         return spans
 
+    def _visible(self, text: str) -> str:
+        text = visible(text)
+        return (
+            text
+            if self.handles or "@" not in text
+            else _HANDLE.sub(lambda h: " " * len(h[0]), text)
+        )
+
     def _cut(self, texts: Sequence[str]) -> Documents:
         # As a piece of its own, a line end outlasts the split on white space.
-        lines = (visible(text).replace("\n", " … ").replace("\r", " … ") for text in texts)
+        lines = (self._visible(text).replace("\n", " … ").replace("\r", " … ") for text in texts)
         language, segment = self.language, segmenter(self.language)
         return split_texts(lines, lambda p: typed_words(p, language, segment), unusual(language))
 
