@@ -188,7 +188,7 @@ def test_a_refusal_names_the_file_and_its_line(run, expected, monkeypatch):
         (ADAPT + " --report absent/r.html", "Cannot write"),
         (ADAPT + " --text-column body", "Its columns are 'text', 'label'"),
         (ADAPT + " --encoding klingon", "Unknown encoding"),
-        (ADAPT + " --stars", "is not a rating"),
+        (ADAPT + " --stars --label-column text", "is not a rating"),
         (ADAPT + " --target-ratio 0.8", "good=0.8,bad=0.2"),
         (ADAPT + " --method best", "is not one of"),
         (ADAPT + " --jobs 0", "--jobs"),
