@@ -220,7 +220,7 @@ def _translated(domains: Domains, dictionary: dict[str, str]) -> Domains:
     n = len(domains.source)
     return replace(domains, source=both[:n], unlabelled=both[n:])
 
-# %% ../../nbs/adapt/26_preparing.ipynb #0c281deb
+# %% ../../nbs/adapt/26_preparing.ipynb #8bceb69b
 MULTILINGUAL = (
     "a multilingual encoder such as sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 )
@@ -284,7 +284,7 @@ def readable(task: Task, translated: bool, is_multilingual: Any) -> Readable:
                 f"Give {MULTILINGUAL}, or a codebook in {other} and --language {other}."
             )
     note = (
-        f"{foreign.sum():,} rows look like {other}, which the model cannot read, so their "
+        f"Some rows ({foreign.sum():,}) look like {other}, which the model cannot read, so their "
         f"labels are guesses with no confidence. Give a dictionary, or {MULTILINGUAL}."
     )
     return Readable(task, tuple(known), foreign, [note] * bool(foreign.any()))
