@@ -4,14 +4,14 @@
 
 # %% auto #0
 __all__ = ['FLOOR', 'MASK', 'PROTOTYPE', 'NOTHING', 'NEARLY', 'WIDEST', 'NARROWEST', 'MENTION', 'CONTEXT', 'NO_MENTION', 'ANCHOR',
-           'SCALE', 'Mask', 'entries_of', 'tokens_of', 'mean_directions', 'summed_words', 'prototypes', 'rival_classes',
-           'Mentions', 'lone_classes', 'codebook_guess']
+           'SCALE', 'telling', 'Mask', 'entries_of', 'tokens_of', 'mean_directions', 'summed_words', 'prototypes',
+           'rival_classes', 'Mentions', 'lone_classes', 'codebook_guess']
 
-# %% ../../nbs/adapt/11_codebook.ipynb #47b16d7c
-from collections import Counter
+# %% ../../nbs/adapt/11_codebook.ipynb #50b61cf4
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import Stemmer
@@ -24,10 +24,16 @@ from ..core.model_file import saved_as
 from ..text.clauses import NEGATED
 from ..text.codebooks import Codebook
 from ..text.documents import from_texts, from_tokens
-from ..text.word_vectors import unit, word_vectors
+from ..text.word_vectors import lengths_of, unit, word_vectors
 
-# %% ../../nbs/adapt/11_codebook.ipynb #9be24b0a
+# %% ../../nbs/adapt/11_codebook.ipynb #342b04ed
 FLOOR = 0.12  # c
+
+
+def telling(words: list[str], vectors: np.ndarray) -> np.ndarray:
+    """How much each word says about a subject. One that the vectors lack says much."""
+    lengths = lengths_of(vectors)
+    return np.where(lengths > 0, lengths, [float(word not in "!?") for word in words])
 
 
 @saved_as("table.mask")
@@ -41,26 +47,23 @@ class Mask:
     def vectors(self, words: list[str]) -> np.ndarray:
         return word_vectors(words if self.english else [""] * len(words))
 
-    def lengths(self, words: list[str]) -> np.ndarray:
-        """How much each word says about a subject. One that the vectors lack says much."""
-        lengths = np.linalg.norm(self.vectors(words), axis=1)
-        return np.where(lengths > 0, lengths, [float(word not in "!?") for word in words])
+    @cached_property
+    def seeds(self) -> list[tuple[list[str], np.ndarray]]:
+        """For each class, the words of its entries, and the mass of each."""
 
-    def seeds(self, k: int) -> tuple[list[str], np.ndarray]:
-        """The words of a class's entries, and the mass of each."""
-        squares = [self.lengths(entry) ** 2 for entry in self.entries[k]]
-        masses = [own / (own.sum() or 1) for own in squares]
-        return [word for entry in self.entries[k] for word in entry], np.concatenate([[], *masses])
+        def masses(entry: list[str]) -> np.ndarray:
+            squares = telling(entry, self.vectors(entry)) ** 2
+            return squares / (squares.sum() or 1)
+
+        return [([*chain(*own)], np.concatenate([[], *map(masses, own)])) for own in self.entries]
 
     def matches(self, words: list[str]) -> np.ndarray:
         """Words × classes: the mass of the class's word that has the same stem."""
         stem = Stemmer.Stemmer("english", 0).stemWord if self.english else str
-        masses: dict[str, np.ndarray] = {}
-        for k in range(len(self.entries)):
-            for word, mass in zip(*self.seeds(k), strict=True):
-                own = masses.setdefault(
-                    stem(word.removeprefix(NEGATED)), np.zeros(len(self.entries))
-                )
+        masses = defaultdict[str, np.ndarray](lambda: np.zeros(len(self.entries)))
+        for k, seeds in enumerate(self.seeds):
+            for word, mass in zip(*seeds, strict=True):
+                own = masses[stem(word.removeprefix(NEGATED))]
                 own[k] = max(own[k], mass)
         found = np.zeros((len(words), len(self.entries)), np.float32)
         starts = {root[:2] for root in masses}
@@ -69,18 +72,26 @@ class Mask:
                 found[w] = masses[root]
         return found
 
-    def likeness(self, words: list[str]) -> np.ndarray:
+    def likeness(self, words: list[str], vectors: np.ndarray) -> np.ndarray:
         """λ: words × classes."""
-        directions, mask = unit(self.vectors(words)), self.matches(words)
-        for k, (own, masses) in enumerate(map(self.seeds, range(len(self.entries)))):
-            near = np.maximum(directions @ unit(self.vectors(own)).T - FLOOR, 0) / (1 - FLOOR)
-            mask[:, k] = np.maximum(mask[:, k], (near**2 * masses).max(axis=1, initial=0))
+        mask, lengths = self.matches(words), lengths_of(vectors) + 1e-12
+        for k, (own, masses) in enumerate(self.seeds):
+            near = np.maximum(unit(self.vectors(own)) @ vectors.T / lengths - FLOOR, 0) / (
+                1 - FLOOR
+            )
+            mask[:, k] = np.maximum(mask[:, k], (near**2 * masses[:, None]).max(axis=0, initial=0))
         return mask
 
+    def looked_up(self, batch: Batch) -> tuple[list[str], np.ndarray]:
+        """A batch's words, and their vectors."""
+        words = batch.tokens.words
+        return words, batch.meanings if self.english else self.vectors(words)
+
     def __call__(self, batch: Batch) -> tuple[csr_array, np.ndarray]:
-        counts, lengths = sublinear(batch.words), self.lengths(batch.tokens.words).astype("f")
+        counts, known = sublinear(batch.words), self.looked_up(batch)
+        lengths = telling(*known).astype(np.float32)
         norms = np.sqrt(counts.power(2) @ lengths**2 + 1e-9)
-        return scaled(counts, 1 / norms), self.likeness(batch.tokens.words) * lengths[:, None]
+        return scaled(counts, 1 / norms), self.likeness(*known) * lengths[:, None]
 
 # %% ../../nbs/adapt/11_codebook.ipynb #0eec8bdf
 MASK, PROTOTYPE, NOTHING = 5.0, 9.0, 1.7  # logits
@@ -134,7 +145,7 @@ def rival_classes(corpus: Corpus, entries: list[list[str]], other: int | None) -
         model += linear(corpus.vectors, PROTOTYPE * directions.T @ centring)
     return model.shifted(NOTHING * (np.arange(k) == other) @ centring)
 
-# %% ../../nbs/adapt/11_codebook.ipynb #bbaa7fae
+# %% ../../nbs/adapt/11_codebook.ipynb #d4968c6a
 NEARLY = 0.1  # how much nearer another class may be
 WIDEST, NARROWEST = 0.5, 0.8  # r, even of a ragbag of entries, or of a class with one
 MENTION, CONTEXT, NO_MENTION = 4.0, 2.5, 4.4  # logits
@@ -152,16 +163,16 @@ class Mentions(Mask):
         lengths = np.linalg.norm(means, axis=1, keepdims=True)
         return unit(means) / np.clip(lengths, WIDEST, NARROWEST) ** 2
 
-    def likeness(self, words: list[str]) -> np.ndarray:
+    def likeness(self, words: list[str], vectors: np.ndarray) -> np.ndarray:
         """λ: words × classes."""
-        vectors = self.vectors(words)
-        near = vectors @ self.reaches.T / np.maximum(np.linalg.norm(vectors, axis=1), 0.5)[:, None]
-        cosines = unit(vectors) @ unit(self.reaches).T
+        lengths = lengths_of(vectors)[:, None]
+        near = vectors @ self.reaches.T / np.maximum(lengths, 0.5)
+        cosines = vectors @ unit(self.reaches).T / (lengths + 1e-12)
         near *= cosines >= cosines.max(axis=1, keepdims=True) - NEARLY
         return np.maximum(np.minimum(near, 1.15) ** 3 * (near > 0.6), 1.4 * self.matches(words))
 
     def __call__(self, batch: Batch) -> tuple[csr_array, np.ndarray]:
-        return (batch.words > 0).astype(np.float32), self.likeness(batch.tokens.words)
+        return (batch.words > 0).astype(np.float32), self.likeness(*self.looked_up(batch))
 
 
 def lone_classes(corpus: Corpus, entries: list[list[str]]) -> Linear:
@@ -169,8 +180,8 @@ def lone_classes(corpus: Corpus, entries: list[list[str]]) -> Linear:
     tokens = tokens_of(corpus, entries)
     uses = Counter(word for own in tokens for word in set().union(*own))
     # A word that many classes share, such as the product's name, mentions none of them.
-    telling = [[[word for word in entry if uses[word] < 3] for entry in own] for own in tokens]
-    tokens = [[*filter(None, own)] or whole for own, whole in zip(telling, tokens, strict=True)]
+    kept = [[[word for word in entry if uses[word] < 3] for entry in own] for own in tokens]
+    tokens = [[*filter(None, own)] or whole for own, whole in zip(kept, tokens, strict=True)]
     mentions = Mentions(tokens, corpus.english)
     block = corpus.block(mentions)
     model = linear(block, MENTION * np.eye(len(entries))).shifted(

@@ -7,7 +7,7 @@ __all__ = ['OPENING_TOKENS', 'OPENING_REPEATS', 'MIN_TOKENS', 'UNREAD', 'Batch',
            'index_part', 'WordTable', 'WordPart', 'TopicPart', 'EncoderPart', 'stressed', 'Scorer', 'Fit',
            'target_logits', 'fit_of']
 
-# %% ../../nbs/adapt/02_scorer.ipynb #b6b75277
+# %% ../../nbs/adapt/02_scorer.ipynb #2ba24bfc
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol
@@ -26,8 +26,9 @@ from ..text.domains import Counts
 from ..text.languages import foreign_rows, language_counts
 from ..text.terms import Terms, tfidf
 from ..text.tokens import Tokenizer
+from ..text.word_vectors import word_vectors
 
-# %% ../../nbs/adapt/02_scorer.ipynb #7111ca3a
+# %% ../../nbs/adapt/02_scorer.ipynb #2590b3a4
 @dataclass(frozen=True, eq=False)
 class Batch:
     """Some documents, in each form that a part may need."""
@@ -47,6 +48,11 @@ class Batch:
     def words(self) -> csr_array:
         """How often each of `tokens.words` occurs in each document."""
         return self.tokens.counts(np.float32)
+
+    @cached_property
+    def meanings(self) -> np.ndarray:
+        """The bundled vector of each of `tokens.words`."""
+        return word_vectors(self.tokens.words)
 
 
 class Part(Protocol):
@@ -110,7 +116,7 @@ def index_part(
     part = IndexPart(embedding, embedding.vectors @ weights.astype(np.float32))
     return part, intercept - embedding.centre @ weights
 
-# %% ../../nbs/adapt/02_scorer.ipynb #7fb4d286
+# %% ../../nbs/adapt/02_scorer.ipynb #1b78df68
 class WordTable(Protocol):
     """What is known about words before any document is seen."""
 
@@ -128,7 +134,7 @@ class WordPart:
 
     def linear(self, batch: Batch) -> tuple[Matrix, np.ndarray]:
         amounts, vectors = self.table(batch)
-        return amounts, vectors @ self.weights
+        return amounts, (vectors @ self.weights.astype(vectors.dtype)).astype(float)
 
     def names(self, batch: Batch, terms: Terms) -> list[str]:
         return batch.tokens.words

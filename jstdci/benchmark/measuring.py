@@ -104,8 +104,18 @@ def in_fresh_process(function: Callable[..., R], *arguments: Any) -> tuple[R, in
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         return process.submit(function, *arguments).result(), process.submit(peak_memory).result()
 
-# %% ../../nbs/benchmark/01_measuring.ipynb #e958083b
-PACKAGES = ["jstdci", "numpy", "scipy", "scikit-learn", "numba", "tomotopy", "distributed"]
+# %% ../../nbs/benchmark/01_measuring.ipynb #0049bf07
+PACKAGES = [
+    "jstdci",
+    "numpy",
+    "scipy",
+    "scikit-learn",
+    "numba",
+    "tomotopy",
+    "distributed",
+    "torch",
+    "onnxruntime",
+]
 
 
 def _processor() -> str:

@@ -7,7 +7,7 @@ __all__ = ['STOPS', 'Laps', 'PARTS', 'our_laps', 'tomotopy_laps', 'race', 'sweep
            'mds_reviews', 'million_rows', 'shard_workers', 'unit_costs', 'timed_fits', 'jst_scaling', 'sharded_quality',
            'sharding_cost']
 
-# %% ../../nbs/benchmark/03_sampler.ipynb #5ba75918
+# %% ../../nbs/benchmark/03_sampler.ipynb #c9d56cdc
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -20,7 +20,7 @@ from time import perf_counter
 import numpy as np
 
 from .large_corpus import large_corpus
-from .measuring import PAIRS, Row, in_fresh_process, ratio_row, take_turns
+from .measuring import Row, in_fresh_process, ratio_row, take_turns
 from ..cluster.connecting import connect
 from ..corpora import locate, read_mds, read_movies
 from ..jst.chains import PAUSE, Chain, run_chains
@@ -32,8 +32,8 @@ from ..text.documents import Documents
 from ..text.inputs import as_documents
 from ..text.tokens import Tokenizer
 
-# %% ../../nbs/benchmark/03_sampler.ipynb #cc72e5f5
-STOPS = range(0, PAUSE * PAIRS + 1, PAUSE)
+# %% ../../nbs/benchmark/03_sampler.ipynb #e25d1f57
+STOPS = range(0, 5 * PAUSE + 1, PAUSE)
 Laps = Iterator[tuple[float, float]]  # from stop to stop: the seconds, and the likelihood reached
 
 

@@ -209,7 +209,7 @@ def job_of(given: dict[str, Any], **more: Any) -> Any:
     }
     return Job(**taken(Job) | parts | more)
 
-# %% ../../nbs/cli/01_options.ipynb #9b38062e
+# %% ../../nbs/cli/01_options.ipynb #c52cdee2
 READ = "sources target inputs model sentiment_model lexicon dictionary themes stop_words"
 
 
@@ -247,11 +247,11 @@ class Command(click.Command):
     def invoke(self, ctx: click.Context) -> None:
         check_files(ctx.params)
         from jstdci.core.checks import InputError
-        from jstdci.core.runtime import collecting_seldom, keep_freed_memory, showing_progress
+        from jstdci.core.runtime import showing_progress, tune_process
 
-        keep_freed_memory()
+        tune_process()
         try:
-            with showing_progress(), collecting_seldom():
+            with showing_progress():
                 super().invoke(ctx)
         except InputError as error:
             raise click.ClickException(str(error)) from error

@@ -5,8 +5,7 @@
 # %% auto #0
 __all__ = ['PATIENCE', 'SETTINGS', 'local_cluster', 'check_workers', 'watching_workers', 'connect']
 
-# %% ../../nbs/cluster/01_connecting.ipynb #7096b647
-import gc
+# %% ../../nbs/cluster/01_connecting.ipynb #aae51c4d
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -18,7 +17,7 @@ from joblib import effective_n_jobs
 
 from .. import __version__
 from ..core.checks import InputError, log
-from ..core.runtime import GC_OBJECTS, keep_freed_memory
+from ..core.runtime import tune_process
 
 # %% ../../nbs/cluster/01_connecting.ipynb #24d03805
 def local_cluster(n_workers: int) -> Any:
@@ -54,7 +53,7 @@ def check_workers(client: Any) -> None:
     if set(client.run(version).values()) != {__version__}:
         raise InputError(f"Install jstdci {__version__} on every worker of the cluster.")
 
-# %% ../../nbs/cluster/01_connecting.ipynb #1d6eda11
+# %% ../../nbs/cluster/01_connecting.ipynb #01e547bb
 @contextmanager
 def watching_workers(client: Any) -> Iterator[None]:
     """Within this context, a cluster that stays without workers is an error."""
@@ -115,7 +114,6 @@ def connect(address: str, n_jobs: int | None = None) -> Iterator[Any]:
         stack.enter_context(client.as_current())
         check_workers(client)
         if address == "local":  # the workers are ours alone
-            client.run(gc.set_threshold, GC_OBJECTS)
-            client.run(keep_freed_memory)
+            client.run(tune_process)
         with watching_workers(client):
             yield client

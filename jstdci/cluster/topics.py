@@ -41,7 +41,7 @@ from ..jst.vocabulary import Vocabulary, take_census
 from ..text.documents import Documents
 from ..text.inputs import as_documents
 
-# %% ../../nbs/cluster/03_topics.ipynb #aae8cad9
+# %% ../../nbs/cluster/03_topics.ipynb #b2491449
 def store(value: Any, path: Path) -> None:
     """Write a checkpoint file, whole or not at all."""
     with replacing(path) as temporary, temporary.open("wb") as file:
@@ -57,7 +57,7 @@ def restore(path: Path) -> Any:
 @sizeof.register(Shard)
 def _shard_bytes(shard: Shard) -> int:
     """Tell Dask how heavy a shard is, so that it brings the work to the shard."""
-    return sum(map(sizeof, [*shard.corpus, shard.cells]))
+    return sum(map(sizeof, [*shard.corpus, *shard.arranged, shard.cells]))
 
 # %% ../../nbs/cluster/03_topics.ipynb #80a773ff
 def _resume(path: Path) -> tuple[Shard, Table]:

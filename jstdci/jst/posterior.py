@@ -17,7 +17,7 @@ from scipy.special import gammaln
 
 from .prior import Prior
 
-# %% ../../nbs/jst/02_posterior.ipynb #dd1f6a64
+# %% ../../nbs/jst/02_posterior.ipynb #acba20dd
 class Corpus(NamedTuple):
     """Document `d` is `words[offsets[d]:offsets[d + 1]]`."""
 
@@ -36,12 +36,12 @@ def count_words(corpus: Corpus, cells: np.ndarray, prior: Prior) -> sparse.csr_a
     return sparse.coo_array((ones, (corpus.words, cells)), shape).tocsr()
 
 
-def compress(n_wk: np.ndarray) -> sparse.csr_array:
+def compress(n_wk: np.ndarray, n_cells: int) -> sparse.csr_array:
     """A table of counts as a sparse matrix, several times sooner than scipy makes one."""
     filled = np.flatnonzero(n_wk != 0).astype(np.int32)
     offsets = np.searchsorted(filled, np.arange(0, n_wk.size + 1, n_wk.shape[1], dtype=np.int32))
     entries = n_wk.take(filled).astype(np.int32), filled % n_wk.shape[1]
-    return sparse.csr_array((*entries, offsets.astype(np.int32)), n_wk.shape)
+    return sparse.csr_array((*entries, offsets.astype(np.int32)), (len(n_wk), n_cells))
 
 # %% ../../nbs/jst/02_posterior.ipynb #e225151f
 class Histograms(NamedTuple):
@@ -91,26 +91,31 @@ def log_joint(counts: sparse.csr_array, histograms: Histograms, prior: Prior) ->
         - over_documents(prior.alpha_sum, histograms.group)
     )
 
-# %% ../../nbs/jst/02_posterior.ipynb #7a4e5090
+# %% ../../nbs/jst/02_posterior.ipynb #c0fe81b0
 Table = Any  # n_wk, or a change in it, in a sampler's own form. Tables add and subtract.
 
 
 class Sampler(ABC):
-    """Built from a corpus, its cells, the word counts and the prior; changes the cells in place."""
+    """Built from an arranged corpus, its cells, the word counts and the prior."""
 
     @abstractmethod
-    def __init__(self, corpus: Corpus, cells: np.ndarray, table: Table, prior: Prior) -> None: ...
+    def __init__(self, corpus: Any, cells: np.ndarray, table: Table, prior: Prior) -> None: ...
 
     @abstractmethod
-    def sweep(self, key: np.uint64) -> None:
-        """Draw each token's cell again, with the random numbers that `key` stands for."""
+    def sweep(self, *keys: np.uint64) -> None:
+        """For each key, draw every cell again, in place, with the random numbers that it names."""
 
     @abstractmethod
     def table(self) -> Table:
         """n_wk as it now stands."""
 
     @staticmethod
-    def pack(counts: sparse.csr_array, prior: Prior) -> Table:
+    def arrange(corpus: Corpus) -> Any:
+        """The corpus in the form that this kind of sampler works on."""
+        return corpus
+
+    @classmethod
+    def pack(cls, counts: sparse.csr_array, prior: Prior) -> Table:
         """The counts in the form that this kind of sampler works on."""
         return counts
 

@@ -35,19 +35,21 @@ from jstdci.jst.posterior import (
 )
 from .prior import Prior
 
-# %% ../../nbs/jst/06_shards.ipynb #34f78097
+# %% ../../nbs/jst/06_shards.ipynb #5c03c692
 @dataclass(frozen=True)
 class Shard:
     """Some documents, and their cells."""
 
     corpus: Corpus
+    arranged: Any  # the same, in its sampler's form
     cells: np.ndarray
     seed: tuple[int, ...]
 
 
 def start_shard(corpus: Corpus, prior: Prior, seed: tuple[int, ...]) -> Shard:
     """A shard whose tokens have their first cells."""
-    return Shard(corpus, initial_cells(corpus, prior, np.random.default_rng(seed)), seed)
+    cells = initial_cells(corpus, prior, np.random.default_rng(seed))
+    return Shard(corpus, fastest_sampler(prior).arrange(corpus), cells, seed)
 
 
 MANY_CELLS = 256
@@ -65,10 +67,9 @@ def fastest_sampler(prior: Prior) -> type[Sampler]:
 def run_round(shard: Shard, table: Table, prior: Prior, sweeps: range) -> tuple[Shard, Table]:
     """The shard after the numbered `sweeps`, and Δ, what they did to the counts in `table`."""
     cells = shard.cells.copy()
-    sampler = fastest_sampler(prior)(shard.corpus, cells, table, prior)
-    for sweep in sweeps:
-        seeds = np.random.SeedSequence(shard.seed, spawn_key=[sweep])
-        sampler.sweep(seeds.generate_state(1, np.uint64)[0])
+    sampler = fastest_sampler(prior)(shard.arranged, cells, table, prior)
+    seeds = (np.random.SeedSequence(shard.seed, spawn_key=[sweep]) for sweep in sweeps)
+    sampler.sweep(*(seed.generate_state(1, np.uint64)[0] for seed in seeds))
     change = sampler.table()
     change -= table
     return replace(shard, cells=cells), change

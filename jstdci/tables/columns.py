@@ -153,7 +153,7 @@ def present_text(table: pd.DataFrame, names: Sequence[str], path: Path) -> list[
         log.warning(f"{path} has no column {', '.join(map(repr, absent))}; using the rest.")
     return [find_column(table, name, path) for name in present]
 
-# %% ../../nbs/tables/11_columns.ipynb #a7d681e8
+# %% ../../nbs/tables/11_columns.ipynb #ffc73ada
 def documents_in(table: pd.DataFrame, columns: Sequence[Column]) -> list[Any]:
     """The document in each row of a table."""
     parts = [cells_of(table, column) for column in columns]
@@ -177,9 +177,9 @@ def documents_in(table: pd.DataFrame, columns: Sequence[Column]) -> list[Any]:
 
 def as_prose(cells: list[Any]) -> list[str]:
     """Cells as texts, with the items of a list run together."""
-    if list in set(map(type, cells)):
-        cells = [" ".join(spelt(cell)) if isinstance(cell, list) else cell for cell in cells]
-    return spelt(cells)
+    if set(map(type, cells)) == {str}:
+        return cells
+    return spelt([" ".join(spelt(cell)) if isinstance(cell, list) else cell for cell in cells])
 
 # %% ../../nbs/tables/11_columns.ipynb #146e79ef
 CHOICES = "annotations.result.value.choices"

@@ -40,7 +40,7 @@ def numbered(strings: Iterable[Any]) -> tuple[list[str], np.ndarray]:
     ids = np.cumsum(firsts == np.arange(len(firsts)), dtype=np.int32).take(firsts) - 1
     return list(index), ids
 
-# %% ../../nbs/text/01_documents.ipynb #0698b8dd
+# %% ../../nbs/text/01_documents.ipynb #e23faa51
 @dataclass(frozen=True, eq=False, repr=False)
 class Documents:
     """A corpus as one flat array of word ids."""
@@ -115,9 +115,12 @@ class Documents:
 
     def expand(self, pieces: "Documents") -> "Documents":
         """Replace word `w` by document `w` of `pieces` wherever it occurs."""
-        positions, starts = gather(pieces.offsets, self.ids)
+        runs = pa.LargeListArray.from_arrays(pieces.offsets, pieces.ids).take(self.ids)
+        ids, starts = (
+            runs.values.to_numpy(zero_copy_only=False, writable=True),
+            runs.offsets.to_numpy(),
+        )
         weights = None if self.weights is None else np.repeat(self.weights, np.diff(starts))
-        ids = pieces.ids[positions]
         return Documents(pieces.words, ids, starts[self.offsets], self.form, weights)
 
     def rewrite(self, new_words: Sequence[str | None]) -> "Documents":

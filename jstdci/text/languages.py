@@ -20,7 +20,7 @@ from scipy.sparse import csr_array
 
 from ..core.checks import InputError
 from .clauses import NEGATED
-from .documents import Documents, offsets_of
+from .documents import Documents
 from .markup import visible
 from .rules import Everyday
 from .spelling import unmarked
@@ -133,7 +133,7 @@ def tokenizer_for(language: str, spare: Iterable[str] = (), **choices: Any) -> T
     }
     return Tokenizer.everyday(**defaults | choices)
 
-# %% ../../nbs/text/15_languages.ipynb #e82ca2d5
+# %% ../../nbs/text/15_languages.ipynb #e976aaf9
 CODES = list(LANGUAGES)
 SCRIPTS = {
     **{r"\p{Hiragana}|\p{Katakana}": "ja", r"\p{Han}": "zh ja", r"\p{Hangul}": "ko"},
@@ -158,17 +158,16 @@ def language_counts(tokens: Documents) -> np.ndarray:
     """Documents × `CODES`: how many tokens speak for each language."""
     owners, scripts = _owners(), [[*map(CODES.index, c.split())] for c in SCRIPTS.values()]
 
-    def languages(word: str) -> list[int]:
-        if (word := word.removeprefix(NEGATED)).isascii():
-            return owners.get(word, [])
-        script = _SCRIPT.match(word)
-        return owners.get(unmarked(word), []) + (scripts[script.lastindex - 1] if script else [])
-
-    found = list(map(languages, tokens.words))
-    columns, starts = [c for own in found for c in own], offsets_of(list(map(len, found)))
-    table = csr_array((np.ones(len(columns), "f"), columns, starts), (len(found), len(CODES)))
+    table = np.zeros((len(tokens.words), len(CODES)), np.float32)
+    for w, word in enumerate(word.removeprefix(NEGATED) for word in tokens.words):
+        if not word.isascii():
+            if script := _SCRIPT.match(word):
+                table[w, scripts[script.lastindex - 1]] = 1
+            word = unmarked(word)
+        if word in owners:
+            table[w, owners[word]] += 1
     rows = np.ones(len(tokens.ids), "f"), tokens.ids, tokens.offsets
-    return (csr_array(rows, (len(tokens), len(found))) @ table).toarray()
+    return csr_array(rows, (len(tokens), len(table))) @ table
 
 
 def foreign_rows(counts: np.ndarray, expected: Sequence[str]) -> np.ndarray:

@@ -38,7 +38,7 @@ def replace_runs(docs: Documents, runs: Sequence[Run]) -> Documents:
     offsets = docs.offsets - np.searchsorted(gone, docs.offsets)
     return Documents(words, np.delete(ids, gone), offsets, docs.form)
 
-# %% ../../nbs/text/07_phrases.ipynb #99d75d43
+# %% ../../nbs/text/07_phrases.ipynb #c9d684ae
 def slots_of(word: str) -> list[str]:
     """The slots that `word` fits, from the most exact to the least."""
     return [word, *(f"{word[:n]}*" for n in range(min(len(word), 40), 0, -1))]
@@ -50,12 +50,18 @@ def prefixes_of(slots: Iterable[str]) -> tuple[str, ...]:
 
 
 def _fits(word: str, slot: str) -> bool:
-    return word == slot or word.startswith(prefixes_of([slot]))
+    return word == slot or (slot[-1] == "*" and word.startswith(prefixes_of([slot])))
 
 
-def _ends(docs: Documents, positions: np.ndarray) -> np.ndarray:
-    """Where the document of each token ends."""
-    return docs.offsets[np.searchsorted(docs.offsets, positions, side="right")]
+def _windows(docs: Documents, at: np.ndarray, n: int, pad: str = "") -> Iterator[tuple[str, ...]]:
+    """The `n` words from each of some positions on, with `pad` past the end of the document."""
+    window, ends = (
+        at[:, None] + np.arange(n),
+        docs.offsets[np.searchsorted(docs.offsets, at, "right")],
+    )
+    ids = np.where(window < ends[:, None], docs.ids.take(window, mode="clip"), -1)
+    words = map([*docs.words, pad].__getitem__, ids.ravel().tolist())
+    return zip(*[words] * n, strict=True)
 
 
 def phrase_runs(docs: Documents, phrases: Mapping[tuple[str, ...], str]) -> Iterator[Run]:
@@ -75,14 +81,11 @@ def phrase_runs(docs: Documents, phrases: Mapping[tuple[str, ...], str]) -> Iter
         pairs, places = np.unique(codes, return_inverse=True)
         known = [(docs.words[p // size], docs.words[p % size]) in heads for p in pairs.tolist()]
         at = at[np.array(known, bool)[places]]
-    for start, end in zip(at.tolist(), _ends(docs, at).tolist(), strict=True):
-        first = docs.words[docs.ids[start]]
-        for slot in slots_of(first) if prefixes else [first]:
+    for start, words in zip(at.tolist(), _windows(docs, at, max(map(len, phrases))), strict=True):
+        for slot in slots_of(words[0]) if prefixes else words[:1]:
             for slots in opening.get(slot, ()):
-                stop = start + len(slots)
-                words = map(docs.words.__getitem__, docs.ids[start:stop])
-                if stop <= end and all(map(_fits, words, slots)):
-                    yield start, stop, phrases[slots]
+                if all(map(_fits, words, slots)):
+                    yield start, start + len(slots), phrases[slots]
 
 # %% ../../nbs/text/07_phrases.ipynb #7e061579
 _CANT = r"(?:can'?t|cannot|couldn'?t|(?:can|could) not)(?: really| possibly| honestly| have)*"
@@ -133,7 +136,7 @@ IDIOMS = {
     "and": ["but also", "last but not least"],
 }
 
-# %% ../../nbs/text/07_phrases.ipynb #49db2617
+# %% ../../nbs/text/07_phrases.ipynb #72ad46b8
 _IDIOM = re.compile("(?:" + "|".join(f"({'|'.join(forms)})" for forms in IDIOMS.values()) + ") ")
 _FIRST = frozenset(map("".join, product(_AUXILIARIES.split("|"), ["t", "nt", "'t", "n't"]))).union(
     """no not never wont won't cannot can could does nothing anything without what what's second
@@ -155,10 +158,7 @@ def idiom_runs(docs: Documents) -> Iterator[Run]:
     at = np.flatnonzero(tokens_where(docs, _FIRST.__contains__)[:-1])
     seconds, places = np.unique(docs.ids[at + 1], return_inverse=True)
     at = at[np.array([bool(_SECOND.fullmatch(docs.words[w])) for w in seconds], bool)[places]]
-    window = at[:, None] + np.arange(_WINDOW)
-    ids = np.where(window < _ends(docs, at)[:, None], docs.ids.take(window, mode="clip"), -1)
-    words = map([*docs.words, "."].__getitem__, ids.ravel().tolist())
-    lines = map(" ".join, zip(*[words] * _WINDOW, strict=True))
+    lines = map(" ".join, _windows(docs, at, _WINDOW, pad="."))
     for start, match in zip(at.tolist(), map(_IDIOM.match, lines), strict=True):
         if match:
             yield start, start + match[0].count(" "), _PARAPHRASES[(match.lastindex or 0) - 1]

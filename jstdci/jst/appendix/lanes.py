@@ -4,13 +4,12 @@
 
 # %% auto #0
 __all__ = ['WIDTH', 'INT', 'LONG', 'FLOATS', 'INTS', 'FLAGS', 'intrinsic', 'Lanes', 'spread', 'floats', 'where', 'ones', 'first',
-           'load', 'store', 'prefetch', 'gather', 'add_at', 'turn', 'aligned']
+           'count', 'plus', 'running_sum', 'load', 'store', 'prefetch', 'gather', 'add_at', 'turn', 'aligned']
 
-# %% ../../../nbs/jst/appendix/01_lanes.ipynb #5304d953
+# %% ../../../nbs/jst/appendix/01_lanes.ipynb #6090e75c
 import operator
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -80,7 +79,7 @@ _define(operator.and_, {FLAGS: _LLVM.and_})
 for _function, _sign in [(operator.lt, "<"), (operator.eq, "=="), (operator.gt, ">")]:
     _define(_function, dict.fromkeys([INTS, FLOATS], partial(_compare, _sign)), FLAGS)
 
-# %% ../../../nbs/jst/appendix/01_lanes.ipynb #ed11c2e2
+# %% ../../../nbs/jst/appendix/01_lanes.ipynb #382f7d9e
 intrinsic: Any = extending.intrinsic
 
 
@@ -127,7 +126,37 @@ def first(typing: Any, flags: Any) -> Any:
 
     return types.uint64(FLAGS), emit
 
-# %% ../../../nbs/jst/appendix/01_lanes.ipynb #6ba1faa2
+
+@intrinsic
+def count(typing: Any, flags: Any) -> Any:
+    """In how many lanes a comparison holds."""
+
+    def emit(context: Any, build: Any, signature: Any, values: Any) -> Any:
+        return build.zext(build.ctpop(build.bitcast(values[0], ir.IntType(16))), INT)
+
+    return types.int32(FLAGS), emit
+
+
+@intrinsic
+def plus(typing: Any, x: Any, y: Any) -> Any:
+    """`x + y`, never fused with a product: a running sum then waits only for the addition."""
+    return FLOATS(FLOATS, FLOATS), lambda _, build, signature, values: build.fadd(*values)
+
+
+@intrinsic
+def running_sum(typing: Any, x: Any) -> Any:
+    """`np.cumsum(x)`, by adding the lanes to themselves shifted by 1, 2, 4 and 8."""
+
+    def emit(context: Any, build: Any, signature: Any, values: Any) -> Any:
+        (sums,) = values
+        for shift in (1, 2, 4, 8):
+            earlier = _pick(build, FLOATS.vector(0.0), sums, range(16 - shift, 32 - shift))
+            sums = build.fadd(sums, earlier)
+        return sums
+
+    return FLOATS(FLOATS), emit
+
+# %% ../../../nbs/jst/appendix/01_lanes.ipynb #1777e10b
 def _data(context: Any, build: Any, signature: Any, values: Any, n: int = 0) -> Any:
     """A pointer to the start of the array that is argument `n`."""
     return context.make_array(signature.args[n])(context, build, values[n]).data
@@ -155,11 +184,13 @@ def load(typing: Any, array: Any, i: Any) -> Any:
 
 @intrinsic
 def store(typing: Any, array: Any, i: Any, x: Any) -> Any:
-    """`array.flat[i : i + 16] = x`, in an array of the same type as `x`."""
+    """`array.flat[i : i + 16] = x`."""
 
     def emit(context: Any, build: Any, signature: Any, values: Any) -> None:
         data = _data(context, build, signature, values)
-        build.store(values[2], _at(build, data, values[1], x.vector), align=1)
+        stored = ir.VectorType(context.get_data_type(array.dtype), 16)
+        lanes = values[2] if stored == x.vector else build.trunc(values[2], stored)
+        build.store(lanes, _at(build, data, values[1], stored), align=1)
 
     return types.void(array, types.uintp, _lanes_of(array.dtype)), emit
 
@@ -211,35 +242,42 @@ def add_at(typing: Any, array: Any, indices: Any, step: Any) -> Any:
 
     return types.void(array, INTS, array.dtype), emit
 
-# %% ../../../nbs/jst/appendix/01_lanes.ipynb #ac712e51
+# %% ../../../nbs/jst/appendix/01_lanes.ipynb #7af0337f
+_RIFFLE = [j // 4 * 4 + j % 4 // 2 + j % 2 * 16 for j in range(16)]  # the first halves of blocks
+_DEAL = [j // 4 * 8 + j % 4 for j in range(16)]  # every other block: a riffle run backwards
+
+
+def _transposed(build: Any, rows: list[Any]) -> list[Any]:
+    def mixed(a: int, b: int, order: list[int], shift: int) -> Any:
+        return _pick(build, rows[a], rows[b], [lane + shift for lane in order])
+
+    for _ in range(2):
+        rows = [mixed(a, a + 2, _RIFFLE, h) for a in range(16) if not a & 2 for h in (0, 2)]
+    for _ in range(2):
+        rows = [mixed(a, a + 4, _DEAL, h) for h in (0, 4) for a in range(16) if not a & 4]
+    return rows
+
+
 @intrinsic
 def turn(typing: Any, table: Any, starts: Any, k: Any, out: Any) -> Any:
-    """`out.flat[16 * c + j] = table.flat[starts[j] + c]`, for sixteen columns `c` from `k` on."""
-    n = 128 // table.dtype.bitwidth
-    riffle = [j // n * n + j % n // 2 + j % 2 * 2 * n for j in range(2 * n)]
+    """`out.flat[16 * c + j] = table.flat[starts[j] + c]`, for 64 bytes of columns `c` from `k`."""
 
     def emit(context: Any, build: Any, signature: Any, values: Any) -> None:
         data, offsets, turned = (_data(context, build, signature, values, a) for a in (0, 1, 3))
         data = build.gep(data, [values[2]])
         turned = build.gep(turned, [build.mul(values[2], LONG(16))])
-        short = ir.VectorType(context.get_data_type(table.dtype), n)
-        firsts = [build.zext(build.load(build.gep(offsets, [INT(j)])), LONG) for j in range(16)]
-
-        def part(j: int, left: int) -> Any:
-            start = build.gep(data, [firsts[j]])
-            return build.load(_at(build, start, INT(left), short), align=1)
-
-        for left, top in product(range(0, 16, n), range(0, 16, 2 * n)):
-            pairs = [(part(j, left), part(j + n, left)) for j in range(top, top + n)]
-            rows = [_pick(build, *pair, range(2 * n)) for pair in pairs]
-            for _ in range(n.bit_length() - 1):
-                rows = [
-                    _pick(build, a, b, [lane + half for lane in riffle])
-                    for a, b in zip(rows[: n // 2], rows[n // 2 :], strict=True)
-                    for half in (0, n // 2)
-                ]
-            for c, row in enumerate(rows, left):
-                build.store(row, _at(build, turned, INT(16 * c + top), row.type), align=1)
+        # An atomic load stays in its loop. Hoisted, sixteen addresses would overflow the registers.
+        firsts = [
+            build.load_atomic(build.gep(offsets, [INT(j)]), "monotonic", 4) for j in range(16)
+        ]
+        lines = [_at(build, data, build.zext(i, LONG), INTS.vector) for i in firsts]
+        columns = _transposed(build, [build.load(line, align=1) for line in lines])
+        if table.dtype.bitwidth == 16:
+            halves = (build.and_, INTS.vector(0xFFFF)), (build.lshr, INTS.vector(16))
+            columns = [part(pair, by) for pair in columns for part, by in halves]
+        for c, column in enumerate(columns):
+            place = _at(build, turned, INT(16 * c), FLOATS.vector)
+            build.store(build.sitofp(column, FLOATS.vector), place, align=1)
 
     return types.void(table, starts, types.uintp, out), emit
 
