@@ -80,7 +80,8 @@ def test_topics_on_the_cluster(client, folder, capsys):
     line = f"topics part-* --topics 2 --save m -o out.csv --scheduler {client.scheduler.address}"
     assert program.run(line.split()) == 0
     there = capsys.readouterr().out
-    assert program.run(["topics", "part-*", "--topics", "2"]) == 0
+    assert program.run(["topics", "part-*", "--topics", "2", "-o", "here.csv"]) == 0
+    assert (folder / "here.csv").read_bytes() == (folder / "out.csv").read_bytes()
     assert capsys.readouterr().out == there
     assert pd.read_csv("out.csv")["text"].str.lstrip("'").tolist() == KITCHEN.text.tolist()
     assert load("m").top_words().shape[0] == 3

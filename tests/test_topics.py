@@ -8,8 +8,10 @@ import pandas as pd
 import pytest
 
 from jstdci import CrossDomainClassifier, Themes, load
-from jstdci.corpora import load_example, read_airline_tweets
+from jstdci.corpora import load_example, read_airline_tweets, read_restaurant_pairs
+from jstdci.reproduce.codebooks import several
 from jstdci.tables import reading
+from jstdci.text.codebooks import read_codebook
 
 REMARKS = {
     "coffee": ("Great espresso and coffee.", "The coffee and espresso were awful."),
@@ -250,3 +252,21 @@ def test_what_sets_an_airline_apart(data):
     themes = apart.groupby("group").theme.agg(" ".join)
     assert re.search("delay|late", themes["Delta"]) and "cancel" in themes["Southwest"]
     assert not re.search("united|delta|southwest|jetblue|thank", " ".join(model.themes_))
+
+
+def test_a_codebooks_shared_subject_marks_no_theme(data):
+    """Most classes of this codebook are named "… flight", and so is most of what people write."""
+    book = read_codebook(data / "codebooks" / "complaints.csv")
+    tweets = read_airline_tweets(data).query("reason in @book.names")[::2]
+    marked = Themes(seeds=book).fit(tweets.text).transform(tweets.text)[:, :-1] > 0.5
+    truth = tweets.reason.to_numpy(object)[:, None] == np.array(book.names)
+    assert 2 * (marked & truth).sum() / (marked.sum() + truth.sum()) > 0.54
+    assert (marked.sum(axis=0) < 3.2 * truth.sum(axis=0)).all()  # people gave only one reason
+
+
+def test_themes_and_their_sentiment_agree_with_peoples(data):
+    book = read_codebook(data / "codebooks" / "restaurants.csv")
+    scores = pd.DataFrame(several(book, read_restaurant_pairs(data), seed=0))
+    scores = scores.query("method == 'codebook'").set_index("task").score
+    assert scores["theme and sentiment"] > 0.52 and scores["several labels"] > 0.72
+    assert scores.filter(like="count").between(0.7, 1.3).all()

@@ -32,7 +32,7 @@ from ..text.documents import Documents
 from ..text.inputs import as_documents
 from ..text.tokens import Tokenizer
 
-# %% ../../nbs/benchmark/03_sampler.ipynb #e25d1f57
+# %% ../../nbs/benchmark/03_sampler.ipynb #523e7c09
 STOPS = range(0, 5 * PAUSE + 1, PAUSE)
 Laps = Iterator[tuple[float, float]]  # from stop to stop: the seconds, and the likelihood reached
 
@@ -87,7 +87,7 @@ def sweep_speed(data: Path) -> list[Row]:
         "tokens, the JST paper's preprocessing, MPQA). One thread, against tomotopy's LDA with "
         "3T topics."
     )
-    for n_topics, floor in {1: 3.0, 10: 2.5, 50: 3.0, 200: 5.0}.items():
+    for n_topics in (1, 10, 50, 200):
         laps = race(docs, jst.valence_, n_topics)
         lines = {name: [np.cumsum(seconds).tolist(), y] for name, (seconds, y) in laps.items()}
         plot = {"x": "seconds", "y": "log-likelihood per token", "log": False, "lines": lines}
@@ -97,8 +97,8 @@ def sweep_speed(data: Path) -> list[Row]:
         )
         name, details = f"Sweep speed over tomotopy, T = {n_topics}", {"plot": plot}
         rows += [
-            ratio_row(name, masked, method, better="higher", floor=floor, goal=5, details=details),
-            ratio_row(f"{name}, no lexicon", free, method, better="higher"),
+            ratio_row(name, masked, method, better="higher", goal=5, details=details),
+            ratio_row(f"{name}, no lexicon", free, method, better="higher", goal=5),
         ]
     return rows
 

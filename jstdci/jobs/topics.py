@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['themes_for', 'label_block', 'tallied', 'unspooled', 'sentiment_shares', 'summarise_file']
 
-# %% ../../nbs/jobs/09_topics.ipynb #7cfe7f32
+# %% ../../nbs/jobs/09_topics.ipynb #0b1d6154
 import pickle
 from collections.abc import Iterator
 from contextlib import suppress
@@ -26,9 +26,11 @@ from ..models.predictions import withheld
 from ..tables.ratings import SENTIMENTS
 from ..tables.streams import with_predictions
 from ..tables.writing import write_table
-from ..themes.estimator import BLOCK, Tally, Themes
+from ..themes.estimator import Themes
 from ..themes.findings import Findings
 from ..themes.labelling import Labelled, class_sentiments
+from ..themes.reading import BLOCK
+from ..themes.tally import Tally
 from ..views.conclusions import judged_changes
 
 # %% ../../nbs/jobs/09_topics.ipynb #f16c1f22

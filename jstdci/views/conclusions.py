@@ -6,7 +6,7 @@
 __all__ = ['UNCLEAR', 'TOO_FEW', 'n_free', 'judged_changes', 'points', 'change_sentence', 'mix_effects', 'mix_warning',
            'focus_of', 'ranking', 'ranking_sentence', 'Conclusions', 'conclusions_of']
 
-# %% ../../nbs/views/05_conclusions.ipynb #14efc1eb
+# %% ../../nbs/views/05_conclusions.ipynb #bb0cf204
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -21,7 +21,8 @@ from ..adapt.small_areas import FIGURES, LEAST_ROWS, Shares, estimate
 from ..tables.columns import label_key
 from ..tables.groups import MISSING_GROUP, period_of
 from ..tables.ratings import WORDS
-from ..themes.findings import GROUPS, bar_for, shown
+from ..themes.chance import bar_for
+from ..themes.findings import GROUPS, shown
 from .terminal import figure
 
 # %% ../../nbs/views/05_conclusions.ipynb #7f31a77b

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Cluster', 'novelties']
 
-# %% ../../nbs/views/06_novelties.ipynb #31701bc7
+# %% ../../nbs/views/06_novelties.ipynb #c3369ea7
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from scipy.sparse import csc_array
 from ..text.documents import from_texts
 from ..text.languages import language_of, stop_words_of, tokenizer_for
 from ..text.tokens import Tokenizer
-from ..themes.findings import bar_for, z_scores
+from ..themes.chance import bar_for, z_scores
 
 # %% ../../nbs/views/06_novelties.ipynb #79b53d91
 class Cluster(NamedTuple):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['adaptation_report', 'as_findings', 'topics_report', 'Report']
 
-# %% ../../nbs/views/11_reports.ipynb #280aa5f5
+# %% ../../nbs/views/11_reports.ipynb #db809f96
 from collections.abc import Iterable
 from dataclasses import replace
 from types import SimpleNamespace
@@ -22,9 +22,9 @@ from ..core.checks import InputError
 from ..jst.explore import SIDES, Exploration
 from ..tables.ratings import SENTIMENTS
 from ..text.codebooks import OTHER
-from ..themes.estimator import Tally
 from ..themes.findings import Findings
 from ..themes.labelling import Labelled
+from ..themes.tally import Tally
 from .adaptation_page import adaptation_page
 from .pages import Report
 from .topics_page import topics_page

@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['SIDES', 'COLOURS', 'topics_page']
 
-# %% ../../nbs/views/10_topics_page.ipynb #7a629c85
+# %% ../../nbs/views/10_topics_page.ipynb #1088408c
 from typing import Any
 
 import pandas as pd
 
-from ..themes.findings import GROUP_QUOTES, GROUPS, Findings, how_much, shown
+from ..themes.findings import GROUPS, Findings, how_much, shown
+from ..themes.tally import GROUP_QUOTES
 from .charts import trend
 from .pages import Report, render
 from .style import PALETTE

@@ -68,7 +68,7 @@ class SparseSampler(Sampler):
         offsets = np.cumsum(np.append(0, lengths), dtype=np.int32)
         return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1]), offsets
 
-# %% ../../../nbs/jst/appendix/05_sparse.ipynb #7b9159ec
+# %% ../../../nbs/jst/appendix/05_sparse.ipynb #0d5d94b1
 @kernel()
 def sparse_sweep(
     corpus: Corpus, cells: np.ndarray, lists: tuple, n_k: np.ndarray, prior: tuple, key: np.uint64
@@ -137,6 +137,7 @@ def sparse_sweep(
             before = n_dk[old], a[old], n_dl[l_old], b[l_old], s[l_old]
             add(old, np.float32(-1))
             been = np.float32(0)
+            slot: Any
             for slot in range(start, stop, WIDTH):
                 cell = load(listed, slot)
                 b_l = where(cell < T, spread(b[0]), where(cell < T + T, spread(b[1]), b[2]))

@@ -174,7 +174,7 @@ def settle(
     for j in range(16):
         n_k[new[j]] -= 1
 
-# %% ../../../nbs/jst/appendix/03_waves.ipynb #e4b1d066
+# %% ../../../nbs/jst/appendix/03_waves.ipynb #d03b9b0e
 @kernel()
 def wave_sweep(
     seating: Seating,
@@ -193,7 +193,7 @@ def wave_sweep(
     c, alpha_c = np.empty(size, np.float32), np.empty(size, np.float32)
     rows, coming, news = np.empty(16, np.uint32), np.empty(16, np.uint32), np.empty(16, np.uint16)
 
-    def move(i: np.uint64, step: int) -> None:
+    def move(i: Any, step: int) -> None:
         for j in range(WIDTH):
             k = np.uint64(cells[i + j])
             n_wk[rows[j] + k] += step
@@ -205,7 +205,7 @@ def wave_sweep(
         for g in range(G):
             store(n_dg, g * WIDTH, load(n_dg, g * WIDTH) + ones(group == g) * step)
 
-    def sum_to(t: np.uint64, under_first: Any, under_second: Any) -> Any:
+    def sum_to(t: Any, under_first: Any, under_second: Any) -> Any:
         """Each seat's partial sum up to topic `t`, under the label that it drew."""
         later = where(
             under_second,
@@ -214,6 +214,7 @@ def wave_sweep(
         )
         return where(under_first, load(sums, t * WIDTH), later)
 
+    k: Any
     for bench in range(len(benches) - 1):
         waves = range(benches[bench], benches[bench + 1], WIDTH)
         # 1. Count the bench's documents.
