@@ -31,7 +31,7 @@ def starting(data: Path) -> list[Row]:
     measure = "`jstdci --help`, over importing NumPy"
     return [ratio_row(measure, seconds, "A new process for each.", floor=3, goal=1)]
 
-# %% ../../nbs/benchmark/05_processes.ipynb #ca470490
+# %% ../../nbs/benchmark/05_processes.ipynb #a33c9806
 SCRIPT = """
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -100,6 +100,6 @@ def adapting(data: Path, n: int, n_turns: int, goal: float) -> list[Row]:
 PARTS: dict[str, Callable[[Path], list[Row]]] = {
     "starting": starting,
     "adapt-small": partial(adapting, n=2000, n_turns=5, goal=1),
-    "adapt-medium": partial(adapting, n=100_000, n_turns=3, goal=0.5),
+    "adapt-medium": partial(adapting, n=100_000, n_turns=5, goal=0.5),
     "adapt-large": partial(adapting, n=1_000_000, n_turns=1, goal=0.5),
 }

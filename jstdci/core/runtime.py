@@ -29,11 +29,12 @@ from .checks import log
 T = TypeVar("T")
 R = TypeVar("R")
 
-# %% ../../nbs/core/02_runtime.ipynb #c14004fe
+# %% ../../nbs/core/02_runtime.ipynb #a4226751
 @cache
 def forgiving_cache() -> type:
     """numba's kind of cache, made to notice damage and to outlive it."""
     from numba.core import caching, serialize
+    from numba.core.runtime import rtsys
 
     class Checked(caching.CompileResultCacheImpl):
         def reduce(self, compiled: Any) -> bytes:
@@ -45,9 +46,12 @@ def forgiving_cache() -> type:
     class Forgiving(caching.FunctionCache):
         _impl_class = Checked
 
-        def load_overload(self, *key: Any) -> Any:
+        def load_overload(self, signature: Any, context: Any) -> Any:
+            rtsys.initialize(
+                context
+            )  # all that loading needs; numba would ready its whole compiler
             try:
-                if found := super().load_overload(*key):
+                if found := self._load_overload(signature, context):
                     return found
             except Exception:  # unpickling damaged bytes can raise anything
                 with suppress(OSError):

@@ -17,7 +17,7 @@ from typing import Any
 from ..core.checks import MAX_CHARACTERS
 from .options import ONE_COLUMN
 
-# %% ../../nbs/tables/03_layout.ipynb #bd6c633a
+# %% ../../nbs/tables/03_layout.ipynb #8be99ac8
 Row = list[Any]
 
 TEXT_NAMES = (
@@ -50,7 +50,8 @@ def plain_name(name: Any) -> str:
 
 def count_known(row: Row) -> int:
     """How many different usual column names a row holds."""
-    return len(KNOWN_NAMES.intersection(map(plain_name, row)))
+    short = (cell for cell in row if len(str(cell).strip()) < 40)  # spares reading whole reviews
+    return len(KNOWN_NAMES.intersection(map(plain_name, short)))
 
 # %% ../../nbs/tables/03_layout.ipynb #b91419fb
 def split_line(line: str, separator: str) -> Row:

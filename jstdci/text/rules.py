@@ -101,7 +101,7 @@ class Plain:
         """The rules, with what they need to know of some raw text and of a lexicon."""
         return self
 
-# %% ../../nbs/text/09_rules.ipynb #97d91843
+# %% ../../nbs/text/09_rules.ipynb #b059e7b7
 SAMPLE = 300_000  # characters, which show how a corpus spells the words that get drawn out
 _DIGIT, _GAP = regex.compile(r"\p{N}"), regex.compile(r"[\s\p{Pd}_/,]+")
 _JOINT = regex.compile(r"[\s\p{Pd}_/'’\p{M}\p{Cf}\p{Emoji_Modifier}]*")
@@ -154,7 +154,7 @@ class Everyday(Plain):
 
     def _cut(self, texts: Sequence[str]) -> Documents:
         # As a piece of its own, a line end outlasts the split on white space.
-        lines = (self._visible(text).replace("\n", " … ").replace("\r", " … ") for text in texts)
+        lines = (t.replace("\n", " … ").replace("\r", " … ") for t in map(self._visible, texts))
         language, segment = self.language, segmenter(self.language)
         return split_texts(lines, lambda p: typed_words(p, language, segment), unusual(language))
 

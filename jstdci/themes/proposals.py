@@ -6,11 +6,12 @@
 __all__ = ['ARTICLES', 'VAGUE', 'MOST_TERMS', 'EVERYWHERE', 'DEICTIC', 'SUBJECTS', 'COMPANY', 'ALIKE', 'CORE', 'aspects_in',
            'company_of', 'grouped', 'name_of', 'kindred', 'propose']
 
-# %% ../../nbs/themes/02_proposals.ipynb #32ea2279
+# %% ../../nbs/themes/02_proposals.ipynb #8880b58c
 import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ from ..text.documents import Documents, from_texts
 from ..text.encoders import embed
 from ..text.languages import stop_words_of
 from ..text.terms import document_frequency
-from ..text.word_vectors import unit, word_table, word_vectors
+from ..text.word_vectors import lengths_of, unit, word_table, word_vectors
 
 # %% ../../nbs/themes/02_proposals.ipynb #692ea9f4
 ARTICLES = {
@@ -153,7 +154,7 @@ def grouped(vectors: np.ndarray, weights: np.ndarray, alike: float) -> list[list
         )
     return [sorted(groups[g]) for g in np.argsort(-weights, kind="stable") if groups[g]]
 
-# %% ../../nbs/themes/02_proposals.ipynb #051c88b1
+# %% ../../nbs/themes/02_proposals.ipynb #ee12076d
 def name_of(word: str, ids: list[int], tokens: Documents, plain: np.ndarray, space: str) -> str:
     """A word, or the pair that it mostly stands in. A name may hold only `plain` words."""
     own, pairs = np.isin(tokens.ids, ids), Counter[tuple[int, int]]()
@@ -166,14 +167,21 @@ def name_of(word: str, ids: list[int], tokens: Documents, plain: np.ndarray, spa
 CORE = 1.5  # a word of a theme is so many times nearer to its head than a group requires
 
 
-def kindred(words: list[str], weights: np.ndarray, used: set[str]) -> list[str]:
-    """The table's words nearest to some others, favouring inflections and `used` ones."""
-    (places, table), stop = word_table(), stop_words_of("en")
+@cache
+def _listed() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The table's words, their first four letters, and the lengths of their vectors."""
+    places, table = word_table()
+    return (words := np.array(list(places))), words.astype("U4"), lengths_of(table)
+
+
+def kindred(words: list[str], weights: np.ndarray, used: np.ndarray) -> list[str]:
+    """The table's words nearest to some others, favouring inflections and those marked `used`."""
+    (listed, starts, lengths), stop = _listed(), stop_words_of("en")
     if not (centre := unit(weights @ unit(word_vectors(words)))).any():
         return []
-    starts = {word[:4] for word in words}
-    near = unit(table) @ centre + [0.08 * (w in used) + 0.1 * (w[:4] in starts) for w in places]
-    found = np.array(list(places))[np.argsort(-near, kind="stable")[: 3 * SELF_SUFFICIENT]].tolist()
+    near = word_table()[1] @ centre.astype(np.float32) / lengths
+    near += 0.08 * used + 0.1 * np.isin(starts, [word[:4] for word in words])
+    found = listed[np.argsort(-near, kind="stable")[: 3 * SELF_SUFFICIENT]].tolist()
     return [word for word in found if word not in words and word not in stop]
 
 
@@ -193,9 +201,9 @@ def propose(
     if not tokens.words or (terms := aspects_in(tokens, texts, polarity, unwanted)).empty:
         return {}
     words, held = terms.word.tolist(), csr_array(tokens.counts() > 0, dtype=np.float32)
-    X = csr_array(
-        np.column_stack([held[:, ids].sum(axis=1) > 0 for ids in terms.ids]), dtype=np.float32
-    )
+    forms = terms.ids.explode().astype(int)  # each term's words
+    owners = csr_array((np.ones(len(forms)), (forms, forms.index)), (held.shape[1], len(terms)))
+    X = csr_array(held @ owners > 0, dtype=np.float32)
     stop, frequency = stop_words_of(language), document_frequency(held)
     plain = np.array(
         [bool(_WORD.fullmatch(word)) and word not in stop for word in tokens.words], bool
@@ -209,7 +217,7 @@ def propose(
         meanings = unit(unit(meanings) - unit(meanings).mean(axis=0) * (1 if encoder else 0))
         vectors, alike = np.hstack([COMPANY**0.5 * vectors, (1 - COMPANY) ** 0.5 * meanings]), ALIKE
     themes, space = {}, " " * (language not in ("ja", "zh", "th"))
-    used = {tokens.words[w] for w in np.flatnonzero(plain & (frequency > 1))}
+    used = np.isin(_listed()[0], [tokens.words[w] for w in np.flatnonzero(plain & (frequency > 1))])
     weights = terms.weight.to_numpy()
     groups = grouped(vectors, weights, alike)
     merit = [

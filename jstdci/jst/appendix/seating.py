@@ -13,7 +13,7 @@ import numpy as np
 from ...core.runtime import kernel
 from ..posterior import Corpus
 
-# %% ../../../nbs/jst/appendix/02_seating.ipynb #01749b4f
+# %% ../../../nbs/jst/appendix/02_seating.ipynb #a221f5e8
 BLANK = -1
 
 
@@ -27,22 +27,28 @@ class Seating(NamedTuple):
 
 @kernel()
 def _seated(corpus: Corpus, documents: np.ndarray, n_words: int) -> tuple[np.ndarray, np.ndarray]:
-    tokens, benches = [np.int32(0)][:0], [0]
+    words, offsets = corpus.words, corpus.offsets.astype(np.int64)
+    queue, tokens, benches = np.arange(len(words), dtype=np.int32), [np.int32(0)][:0], [0]
     last_wave, wave = np.zeros(n_words, np.int64), 0
     for start in range(0, len(documents), 16):
-        seated = documents[start : start + 16]
-        at, stop = corpus.offsets[seated], corpus.offsets[seated + 1]
-        left = np.int64((stop - at).sum())
+        seated, at, stop = (
+            documents[start : start + 16],
+            np.zeros(16, np.int64),
+            np.zeros(16, np.int64),
+        )
+        for j, d in enumerate(seated):
+            at[j], stop[j] = offsets[d], offsets[d + 1]
+        left = (stop - at).sum()
         while left:
             wave += 1
             for j in range(16):
-                if j < len(seated) and at[j] < stop[j] and last_wave[corpus.words[at[j]]] != wave:
-                    last_wave[corpus.words[at[j]]] = wave
-                    tokens.append(np.int32(at[j]))
-                    at[j] += 1
-                    left -= 1
-                else:
-                    tokens.append(np.int32(BLANK))
+                tokens.append(np.int32(BLANK))
+                for i in range(at[j], min(stop[j], at[j] + 16)):
+                    if last_wave[words[queue[i]]] != wave:
+                        last_wave[words[queue[i]]] = wave
+                        tokens[-1], queue[i] = queue[i], queue[at[j]]
+                        at[j], left = at[j] + 1, left - 1
+                        break
         benches.append(len(tokens))
     return np.array(tokens), np.array(benches, np.uint64)
 
