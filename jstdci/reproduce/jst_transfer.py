@@ -6,9 +6,9 @@
 __all__ = ['N_TOPICS', 'Experiment', 'TABLE_3', 'table_3_jobs', 'figure_3_jobs', 'table_1_jobs', 'stacked', 'pair_jobs', 'splits',
            'guessed_labels', 'transfer', 'table_3', 'by_topics', 'figure_3', 'topic_words', 'table_1']
 
-# %% ../../nbs/reproduce/12_jst_transfer.ipynb #b8a2f137
+# %% ../../nbs/reproduce/12_jst_transfer.ipynb #1e409748
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import combinations, permutations
 from pathlib import Path
 from typing import Any
@@ -62,7 +62,7 @@ def splits(pair: pd.DataFrame, repeats: int) -> Iterator[tuple[Row, Any, Any, An
             task = {"source": source, "target": target, "split": split}
             yield task, parts[source][0], parts[target][0], parts[target][1]
 
-# %% ../../nbs/reproduce/12_jst_transfer.ipynb #881849e9
+# %% ../../nbs/reproduce/12_jst_transfer.ipynb #62818f3c
 TABLE_3 = pd.DataFrame(
     [
         [10.8, 9.4, 7.2, 6.3, 5.2],
@@ -75,12 +75,12 @@ TABLE_3 = pd.DataFrame(
 )
 
 
-def guessed_labels(pair: pd.DataFrame, protocol: Protocol) -> np.ndarray:
+def guessed_labels(pair: pd.DataFrame, protocol: Protocol, seed: int = 0) -> np.ndarray:
     """Algorithm 2 in each domain: 1 for surely positive, 0 for surely negative, else -1."""
     guesses = np.full(len(pair), -1)
     for rows in pair.groupby("domain").indices.values():
         docs = as_documents(pair.text[rows])
-        sure, labels = pseudo_labels(protocol.fit(docs, N_TOPICS).predict_proba(docs), (0, 1))
+        sure, labels = pseudo_labels(protocol.fit(docs, N_TOPICS, seed).predict_proba(docs), (0, 1))
         guesses[rows[sure]] = labels
     return guesses
 
@@ -88,11 +88,16 @@ def guessed_labels(pair: pd.DataFrame, protocol: Protocol) -> np.ndarray:
 def transfer(pair: pd.DataFrame, protocol: Protocol, repeats: int) -> list[Row]:
     """Score the five methods and the gold standard, each way between two domains."""
     docs, y = as_documents(pair.text), positives(pair)
-    words, guesses = word_counts(docs), guessed_labels(pair, protocol)
-    lda = augment(words, protocol.topics(docs, N_TOPICS, n_labels=1))
-    jst = augment(words, protocol.topics(docs, N_TOPICS))
-    rows = []
+    words, rows = word_counts(docs), []
+
+    @cache
+    def chains(seed: int) -> tuple:  # each split has its own, since one chain can be lucky
+        lda = augment(words, protocol.topics(docs, N_TOPICS, seed=seed, n_labels=1))
+        jst = augment(words, protocol.topics(docs, N_TOPICS, seed=seed))
+        return lda, jst, guessed_labels(pair, protocol, seed)
+
     for task, train, target_train, test in splits(pair, repeats):
+        lda, jst, guesses = chains(task["split"])
         added = target_train[guesses[target_train] >= 0]
         answers = {
             "Base": maxent(words[train], y[train], words[test]),
