@@ -71,7 +71,7 @@ def utf8(text: str) -> bytes:
     """Encode text, spelling out any half of a surrogate pair."""
     return text.encode(errors=SPELT_OUT)
 
-# %% ../../nbs/tables/10_writing.ipynb #51242ab5
+# %% ../../nbs/tables/10_writing.ipynb #aed545d8
 GUARDED = "cells given a leading ' (--verbatim omits it) so no spreadsheet runs them as formulas"
 
 
@@ -88,10 +88,10 @@ def guarded(column: Any, changes: Counter[str]) -> Any:
     """The column, with an apostrophe before each cell that a spreadsheet would run."""
     risky = np.array(pc.match_substring_regex(column, "^[-=+@]"))
     risky[risky] = [
-        not NUMBER.fullmatch(c.decode().rstrip()) for c in column.filter(risky).tolist()
+        not NUMBER.fullmatch(c.decode().rstrip()) for c in column.filter(pa.array(risky)).tolist()
     ]
     changes[GUARDED] += int(risky.sum())
-    return pc.if_else(risky, side_by_side("'", column), column) if risky.any() else column
+    return pc.if_else(pa.array(risky), side_by_side("'", column), column) if risky.any() else column
 
 
 def quoted(column: Any, pattern: str) -> Any:
