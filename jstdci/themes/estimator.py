@@ -16,7 +16,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from ..adapt.asking import Inquiry
@@ -41,7 +40,7 @@ from jstdci.themes.labelling import (
 )
 from .proposals import propose
 
-# %% ../../nbs/themes/09_estimator.ipynb #1b866c77
+# %% ../../nbs/themes/09_estimator.ipynb #3b85a009
 FIT_CHARACTERS = 2_000_000
 NO_SENTIMENT = (
     "The default lexicon is English, so sentiment was not judged. Give --rating-column, a "
@@ -50,7 +49,7 @@ NO_SENTIMENT = (
 
 
 @saved_as("Themes")
-class Themes(ThemeChecking, BaseEstimator):
+class Themes(ThemeChecking):
     """What people complain about and praise: themes and a sentiment for each passage of raw text.
 
     Wherever it takes texts, a DataFrame gives several columns of them, and a heading such as "cons"

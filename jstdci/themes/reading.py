@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['BLOCK', 'rows_in', 'ThemeReading']
 
-# %% ../../nbs/themes/04_reading.ipynb #8f246e12
+# %% ../../nbs/themes/04_reading.ipynb #c8caff57
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from ..adapt.rows import Rows
@@ -23,7 +24,7 @@ from jstdci.themes.labelling import (
     passages_of,
 )
 
-# %% ../../nbs/themes/04_reading.ipynb #bcbe647e
+# %% ../../nbs/themes/04_reading.ipynb #142f9e67
 BLOCK = 5000
 
 
@@ -35,7 +36,7 @@ def rows_in(X: Any, n_rows: int) -> Rows:
     )
 
 
-class ThemeReading:
+class ThemeReading(BaseEstimator):
     """The methods of fitted `Themes` that look at one text at a time."""
 
     classes_ = np.array(SENTIMENTS)
