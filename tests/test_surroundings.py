@@ -24,7 +24,8 @@ from jstdci.core.atomic import replacing
 def write():
     with replacing("out.csv"):
         click.echo("łódź 😀")
-        time.sleep(30 * os.isatty(0))
+        for _ in range(300 * os.isatty(0)):  # a signal just before a sleep waits for its end
+            time.sleep(0.1)
 
 program.main()
 """
