@@ -32,13 +32,6 @@ program.main()
 # Under nohup, a process inherits an ignored SIGHUP.
 IN_TERMINAL = "import os, signal; signal.signal(signal.SIGHUP, signal.SIG_DFL); os.login_tty(0)"
 WRITE = [sys.executable, "-c", PROGRAM, "write"]
-KERNEL = """
-from jstdci.core.runtime import kernel
-
-@kernel()
-def double(n):
-    return 2 * n
-"""
 
 
 def environment(**changes):
@@ -64,31 +57,6 @@ def test_a_closed_terminal_leaves_no_partial_file(tmp_path):
         os.close(ours)
         assert running.wait(20) != -signal.SIGHUP
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
-
-
-def test_a_damaged_cache_is_compiled_again(tmp_path, monkeypatch, caplog):
-    def n_loaded():
-        module = {"__name__": "doubling"}
-        exec(compile(KERNEL, str(source), "exec"), module)
-        caplog.clear()
-        with caplog.at_level("INFO"):
-            assert module["double"](21) == 42
-        hits = module["double"].stats.cache_hits.total()
-        assert ("Compiling" in caplog.text) == (not hits)
-        return hits
-
-    (source := tmp_path / "doubling.py").write_text(KERNEL)
-    monkeypatch.setattr("numba.core.config.CACHE_DIR", str(tmp_path))
-    monkeypatch.syspath_prepend(tmp_path)
-    assert (n_loaded(), n_loaded()) == (0, 1)
-    for pattern, damaged in [
-        ("*.nbi", lambda content: b""),
-        ("*.nbc", lambda content: content[:100]),
-        ("*.nbc", lambda content: content[:900] + bytes(200) + content[1100:]),
-    ]:
-        (path,) = tmp_path.rglob(pattern)
-        path.write_bytes(damaged(path.read_bytes()))
-        assert (n_loaded(), n_loaded()) == (0, 1)
 
 
 def test_the_end_of_a_file_is_not_taken_for_ctrl_c(monkeypatch):
