@@ -32,7 +32,7 @@ from ..text.codebooks import is_other
 from ..text.documents import Documents, concatenate, from_texts
 from ..text.lexicons import Lexicon, feedback_lexicon
 
-# %% ../../nbs/adapt/28_checking.ipynb #7380f4b8
+# %% ../../nbs/adapt/28_checking.ipynb #075f3760
 WITHOUT_WORDS = (
     "A loaded model holds no documents, so its new answers corrected only its shares and "
     "confidence. For it to learn words from them too, use for_batch with the target's texts."
@@ -71,7 +71,7 @@ class Checking(Predicting):
             are left. Answer all of them, or the first few.
         """
         check_integer("n", n)
-        probabilities, groups = self._target, groups_of(keys_of(by, self.rows_))[1]
+        probabilities, groups = self._target(), groups_of(keys_of(by, self.rows_))[1]
         pool, seed = np.flatnonzero(~self.rows_.blank), seed_from(self.random_state)
         rows, self.inquiry_ = self.inquiry_.ask(probabilities, pool, groups, n, seed)
         return rows
@@ -99,7 +99,7 @@ class Checking(Predicting):
         -------
         self
         """
-        classes = Classes(self._classes, new_classes, "new_classes=[{!r}]")
+        classes = Classes(self._classes(), new_classes, "new_classes=[{!r}]")
         given = self.rows_.keyed(answers)
         meant = {row: self._meant(classes, answer, f"row {row}") for row, answer in given.items()}
         meant = {row: answer for row, answer in meant.items() if not self.rows_.blank[row]}
@@ -119,7 +119,7 @@ class Checking(Predicting):
         -------
         self
         """
-        classes, docs = Classes(self._classes), self.form_.read(X, type(self).__name__)
+        classes, docs = Classes(self._classes()), self.form_.read(X, type(self).__name__)
         labels = [self._meant(classes, label, "in y") for label in rows_of(X, docs).aligned(y, "y")]
         if len(kept := np.flatnonzero([label is not None for label in labels])):
             self._add_lessons(docs[kept], [labels[row] for row in kept])
@@ -191,7 +191,7 @@ class Checking(Predicting):
         z_of(level)
         census, link, rest = self._census(), self.scorer_.link, ~self.rows_.blank
         rest[self.inquiry_.rows] = False
-        sure, drawn = link.confidence(self._target[rest]), census.checked[census.drawn]
+        sure, drawn = link.confidence(self._target()[rest]), census.checked[census.drawn]
         if not len(sure) or census.n_rest @ ~census.covered > 0.01 * len(sure):
             return Estimate(float(sure.mean()) if len(sure) else np.nan, *[np.nan] * 3)
         right = (link.chosen(drawn.expected) == drawn.truth).all(axis=1, keepdims=True)
@@ -235,16 +235,14 @@ class Checking(Predicting):
             "row"
         )
 
-    @property
     def _target(self) -> np.ndarray:
         check_is_fitted(self)
         if not len(self.transduction_proba_):
             raise InputError("This model was fitted without a target. Fit it with target=.")
         return self.transduction_proba_
 
-    @property
     def _classes(self) -> list[Any]:
-        return self.classes_.tolist() if len(self._target) else []
+        return self.classes_.tolist() if len(self._target()) else []
 
     @property
     def _several(self) -> bool:
@@ -282,11 +280,11 @@ class Checking(Predicting):
         census = Census(self.classes_, link.multilabel, keys, waves, self.reference_)
         if inquiry.held_out is not None:
             odds = np.array([inquiry.odds.get(row, np.nan) for row in rows.tolist()])
-            census.answer(places[rows], Checked(odds, self._target[rows], inquiry.held_out))
+            census.answer(places[rows], Checked(odds, self._target()[rows], inquiry.held_out))
         return census
 
     def _census(self, by: Any = None) -> Census:
-        probabilities, blank = self._target, self.rows_.blank
+        probabilities, blank = self._target(), self.rows_.blank
         census = self._empty_census(
             keys_of(by, self.rows_), self.inquiry_.waves, np.arange(len(blank))
         )
@@ -319,7 +317,7 @@ class Checking(Predicting):
         """Start again from the groundwork. `held_out` is for rows that taught an earlier model."""
         if "_groundwork" not in vars(self):
             self.notes_, lessons = [WITHOUT_WORDS], vars(self).get("_lessons", [])
-            self._start_from(self.scorer_.read(from_texts([""] * len(self._target))))
+            self._start_from(self.scorer_.read(from_texts([""] * len(self._target()))))
             self._lessons = lessons
         base, rows = self._groundwork, inquiry.rows
         answers = [inquiry.answers[row] for row in rows.tolist()]

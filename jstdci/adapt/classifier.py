@@ -46,7 +46,7 @@ from ..text.encoders import as_encoder, check_saveable, is_multilingual
 from ..text.lexicons import feedback_lexicon, term_valences
 from ..text.tokens import Tokenizer
 
-# %% ../../nbs/adapt/29_classifier.ipynb #e92a2b4c
+# %% ../../nbs/adapt/29_classifier.ipynb #71ee4260
 # A fit drops its private terms at once, so that it predicts just as its file will. On fewer texts
 # than these that would leave too little, and they are dropped only from the file.
 FEW_TEXTS = 100
@@ -266,7 +266,7 @@ class CrossDomainClassifier(Checking, BaseEstimator):
                 )
             student.scorer_ = words_alone(self.scorer_, self._unprompted, base.target)
             student.profile_ = make_profile(
-                student.scorer_, base.target, self._target.argmax(axis=1)
+                student.scorer_, base.target, self._target().argmax(axis=1)
             )
         return student
 

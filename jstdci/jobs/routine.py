@@ -142,7 +142,7 @@ def aimed(model: Any, target: Target) -> Any:
     groups = [str(name) for _, key in target.keys.items() for name in key.unique()[:200]]
     return model.fit(texts, ratings=ratings, groups=groups)
 
-# %% ../../nbs/jobs/07_routine.ipynb #a0648a5c
+# %% ../../nbs/jobs/07_routine.ipynb #ff848c8a
 @contextmanager
 def routine(model: Any, job: Job) -> Iterator[Ready]:
     """Make a model ready for a job, yield it, and then write any new sheet."""
@@ -195,7 +195,7 @@ def routine(model: Any, job: Job) -> Iterator[Ready]:
         known = fit_classifier(model, target, source, questions) if is_new else Inquiry()
         model = model if is_new else aimed(model, target)
         model.text_columns_ = target.text_names
-        classes = Classes(model._classes if has_sheets else [], job.new_class)
+        classes = Classes(model._classes() if has_sheets else [], job.new_class)
         if questions or known.answers:
             tell(model, target, questions, classes, known)
         if questions:

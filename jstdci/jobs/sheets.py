@@ -153,7 +153,7 @@ def write_questions(model: Any, target: Target, classes: Classes, n: int, path: 
         f"Then run this again with --answers {path}."
     )
 
-# %% ../../nbs/jobs/03_sheets.ipynb #13ca5ff9
+# %% ../../nbs/jobs/03_sheets.ipynb #d92710b7
 def _target_of(model: Any, X: Any, by: Any, questions: Sequence[Question]) -> Target:
     texts = ["\n".join(filter(None, row)) for row in zip(*columns_of(X).values(), strict=True)]
     rows = model._rows if hasattr(model, "summarise") else model.rows_
@@ -189,7 +189,7 @@ def ask_sheet(model: Any, X: Any, path: str | PathLike[str], n: int = 100, by: A
     target = _target_of(model, X, by, [])
     if model.inquiry_.waves is not None:
         target.matches.waves[:] = model.inquiry_.waves
-    write_questions(model, target, Classes(model._classes), n, Path(path))
+    write_questions(model, target, Classes(model._classes()), n, Path(path))
 
 
 def tell_sheets(
@@ -215,7 +215,7 @@ def tell_sheets(
     questions = [question for path in paths for question in read_sheet(Path(path)).questions]
     target, classes = (
         _target_of(model, X, by, questions),
-        Classes(model._classes, new_classes, "new_classes=[{!r}]"),
+        Classes(model._classes(), new_classes, "new_classes=[{!r}]"),
     )
     tell(model, target, questions, classes, Inquiry())
     say_what_matched(model, target, questions, classes)

@@ -59,7 +59,7 @@ def spread_over(
     members[:, -1] = ~members[:, :-1].any(axis=1)
     return members, sides
 
-# %% ../../nbs/themes/08_checking.ipynb #f6c9465d
+# %% ../../nbs/themes/08_checking.ipynb #9501a625
 class ThemeChecking(ThemeReading):
     """The methods of fitted `Themes` that concern some texts as a whole."""
 
@@ -112,7 +112,7 @@ class ThemeChecking(ThemeReading):
     def ask(self, n: int = 20, by: Any = None) -> np.ndarray:
         """Choose rows of the fitted texts to check, as `CrossDomainClassifier.ask` does."""
         check_integer("n", n)
-        own, seed = self._own, seed_from(self.random_state)
+        own, seed = self._own(), seed_from(self.random_state)
         groups, pool = (
             groups_of(keys_of(by, self._rows))[1],
             np.flatnonzero(~own.blank[: len(self._rows)]),
@@ -131,7 +131,7 @@ class ThemeChecking(ThemeReading):
             From rows to all that each says, as in ``"food: negative; staff: positive"``, or a list
             of such pairs. "none" or an empty list is no theme, and None skips the row.
         """
-        classes, given = Classes(self._classes), self._rows.keyed(answers)
+        classes, given = Classes(self._classes()), self._rows.keyed(answers)
         return self._learn(
             self.inquiry_.told(
                 {r: self._meant(classes, a, f"row {r}") for r, a in given.items()}, None
@@ -140,7 +140,9 @@ class ThemeChecking(ThemeReading):
 
     def teach(self, X: Any, y: Any) -> Self:
         """Learn from checked texts that are not among the fitted ones. `y` is as in `tell`."""
-        self._add_lessons(X, [self._meant(Classes(self._classes), answer, "in y") for answer in y])
+        self._add_lessons(
+            X, [self._meant(Classes(self._classes()), answer, "in y") for answer in y]
+        )
         return self._learn(self.inquiry_)
 
     def shares(self, by: Any = None, level: float = 0.9) -> pd.DataFrame:
@@ -166,14 +168,12 @@ class ThemeChecking(ThemeReading):
         self._lessons: list[tuple[str, Any]] = []
         return self
 
-    @property
     def _own(self) -> Labelled:
         """The present labels of the fitted texts."""
         if "_texts" not in vars(self):
             raise InputError("A loaded model holds no texts. Give it some with for_batch.")
         return self._labelled(self._texts, self._rated(self._ratings, None, len(self._texts)))
 
-    @property
     def _classes(self) -> list[str]:
         names = list(self.themes_)[:-1]
         return (
@@ -197,7 +197,7 @@ class ThemeChecking(ThemeReading):
             if label_key(name) not in names.by_key or (side and label_key(side) not in WORDS):
                 raise InputError(
                     f"The answer {str(item)[:40]!r} ({place}) is not a theme and its sentiment. "
-                    f"Write, for example, {[*self._classes, OTHER][0]!r}, or {NO_LABEL!r}."
+                    f"Write, for example, {[*self._classes(), OTHER][0]!r}, or {NO_LABEL!r}."
                 )
             pairs.append(
                 (

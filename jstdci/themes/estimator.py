@@ -40,7 +40,7 @@ from jstdci.themes.labelling import (
 )
 from .proposals import propose
 
-# %% ../../nbs/themes/09_estimator.ipynb #3b85a009
+# %% ../../nbs/themes/09_estimator.ipynb #36a06d91
 FIT_CHARACTERS = 2_000_000
 NO_SENTIMENT = (
     "The default lexicon is English, so sentiment was not judged. Give --rating-column, a "
@@ -172,9 +172,9 @@ class Themes(ThemeChecking):
         self.taught_: dict[str, Any] = {}
         return self._aim_at(X, ratings)
 
-    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
-        """`fit`, and then `transform`."""
-        return self.fit(X).transform(X)
+    def fit_transform(self, X: Any, y: Any = None, **fit_params: Any) -> np.ndarray:
+        """`fit`, with any of its parameters, and then `transform`."""
+        return self.fit(X, y, **fit_params).transform(X)
 
     def save(self, path: str | Path) -> None:
         """Write the model, without any text, to a file that `jstdci.load` reads."""
@@ -190,6 +190,10 @@ class Themes(ThemeChecking):
         other.seeds, other.inquiry_ = None if self.seeds is None else self.codebook_, Inquiry()
         check_saveable(themes and themes.encoder)
         save_model(other, path)
+
+    def __sklearn_clone__(self) -> Self:
+        # The classifier is evidence, as the lexicon is. A clone of it would know nothing.
+        return super().__sklearn_clone__().set_params(classifier=self.classifier)
 
     def _settle_language(self, texts: list[str]) -> Polarity:
         """Set `language_` and `notes_`, and return the lexicon with its tokenizer."""
