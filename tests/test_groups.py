@@ -91,3 +91,31 @@ def test_the_airline_tweets(data):
     tweets = pd.read_csv(path)
     assert keys["airline"].tolist() == tweets["airline"].tolist()
     assert list(map(str, keys["day"])) == tweets["tweet_created"].str[:10].tolist()
+
+
+@pytest.mark.parametrize("day", ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%m-%d-%y"])
+@pytest.mark.parametrize(
+    "around",
+    ["{} 10:00 CET", "%a {}", "{}, %A", "mar. {}", "{} 9:30 PM Europe/Paris", "{} 10:00 CET+1"],
+)
+def test_a_zone_or_a_weekday_leaves_the_order_to_the_column(day, around):
+    days = [date(2024, 3, n) for n in (5, 2, 15, 28)]
+    assert periods([d.strftime(around.format(day)) for d in days]) == list(map(str, days))
+
+
+@pytest.mark.parametrize("form", ["%d-%b", "%b %d", "%b-%d", "%a %d %B", "%d/%m", "%a %d.%m. CET"])
+def test_no_year_is_made_up(form):
+    with pytest.raises(InputError, match="year"):
+        periods([date(2024, 3, n).strftime(form) for n in (5, 12, 28)], "month")
+
+
+def test_months_as_a_spreadsheet_shows_them():
+    assert periods(["Okt-23", "Dec-23", "Mar-24"], "month") == ["2023-10", "2023-12", "2024-03"]
+
+
+@pytest.mark.parametrize("length", ["day", "week", "month", "quarter", "year"])
+def test_periods_in_parquet(length, tmp_path):
+    written = pd.PeriodIndex(["2024-03-05", "2025-04-20", None], freq=length[0].upper())
+    pd.DataFrame({"text": "Fine", "when": written}).to_parquet(path := tmp_path / "a.parquet")
+    keys = group_keys(read_chunks([path]), Grouping((), "when", length), path)
+    assert keys[length].tolist() == [*written[:2], "(missing)"]

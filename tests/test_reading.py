@@ -266,3 +266,34 @@ def test_any_bytes_give_a_table_or_a_message(tmp_path_factory, content, suffix):
         assert len(read_table(path)) > 0
     except InputError as error:
         assert path.name in str(error)
+
+
+def saved_sheet(path, rows, merges=()):
+    book = Workbook()
+    for row in rows:
+        book.active.append(row)
+    for span in merges:
+        book.active.merge_cells(span)
+    book.save(path)
+    return path
+
+
+def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path):
+    rows = [["Survey"], [], ["text", "store"], ["Good", "North"], ["Slow"], ["Rude"]]
+    rows += [["Tall", "South"], [], ["Nowhere"]]
+    path = saved_sheet(tmp_path / "a.xlsx", rows, ["A1:B2", "B4:B6", "A7:A8", "B7:B8"])
+    assert read_table(path).to_dict("list") == {
+        "text": ["Good", "Slow", "Rude", "Tall", "Nowhere"],
+        "store": ["North", "North", "North", "South", None],
+    }
+
+
+def test_a_formula_that_was_never_computed_is_refused(tmp_path):
+    path = saved_sheet(tmp_path / "a.xlsx", [["text", "label"], ["Good", '=IF(C2>3,"a","b")']])
+    with pytest.raises(InputError, match=r"row 2, column 2 .* has no stored value"):
+        read_table(path)
+
+
+def test_a_remark_that_was_stored_as_a_formula_is_text(tmp_path):
+    path = saved_sheet(tmp_path / "a.xlsx", [["text"], ["=) great pan"], ["Fine"]])
+    assert read_table(path)["text"].tolist() == ["=) great pan", "Fine"]

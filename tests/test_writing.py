@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -190,3 +191,33 @@ def test_a_sheet_too_wide_is_refused(tmp_path):
         write_table([wide], tmp_path / "a.xlsx")
     with pytest.raises(InputError, match="only 16,384 columns"):
         next(writing.fitting_a_sheet([wide.iloc[:, 2:]], n_added=2))
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_narrow_floats_and_periods_are_written_as_they_were_meant(suffix, tmp_path):
+    columns = {
+        "stars": pa.array([4.7, None], pa.float32()),
+        "parts": pa.array([[{"a": 0.1}], []], pa.list_(pa.struct({"a": pa.float32()}))),
+        "month": pa.array(pd.PeriodIndex(["2024-03", None], freq="M")),
+    }
+    pq.write_table(pa.table(columns), source := tmp_path / "in.parquet")
+    write_table(read_chunks([source]), out := tmp_path / f"out.{suffix}")
+    cells = [as_text(column[0]) for column in writing.columns_of(read_table(out))]
+    assert cells == ["4.7", '[{"a": 0.1}]', "2024-03"]
+
+
+@pytest.mark.parametrize("space", ["\t", "\r", "\n", " ", "\r\n\t"])
+def test_a_formula_after_white_space_is_guarded(space, tmp_path):
+    texts = [f"{space}=1+1", f"{space}@SUM(A1)", f"{space}-3", f"{space}Fine"]
+    write_table([table_of(*texts)], out := tmp_path / "out.csv")
+    assert pd.read_csv(out)["text"].tolist() == [f"'{texts[0]}", f"'{texts[1]}", *texts[2:]]
+
+
+def test_writers_of_one_file_all_succeed(tmp_path):
+    def write(number):
+        write_table([table_of(*[f"writer {number}"] * 500)], tmp_path / "out.csv")
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(write, range(40)))
+    assert read_table(tmp_path / "out.csv")["text"].value_counts().tolist() == [500]
+    assert [path.name for path in tmp_path.iterdir()] == ["out.csv"]

@@ -68,7 +68,7 @@ def write_labels(ready: Ready, outputs: Outputs) -> Census:
         log.info(f"{n_unfamiliar:,} rows resemble no class; see the column 'unfamiliar'.")
     return census
 
-# %% ../../nbs/jobs/08_labelling.ipynb #3fedb9ce
+# %% ../../nbs/jobs/08_labelling.ipynb #093fc0fd
 def accuracy(correct: np.ndarray) -> str:
     """The share of some marks that are true, with its margin."""
     n = len(correct) + 4
@@ -83,7 +83,9 @@ def mark(ready: Ready) -> pd.Series:
     if rows.empty:
         return pd.Series()
     keys = [label_key(name) for name in clf.classes_]
-    sets = [set(map(label_key, labels_of(cell, clf.multilabel))) for cell in rows["label"]]
+    sets = [
+        set(map(label_key, labels_of(cell, clf.multilabel, clf.classes_))) for cell in rows["label"]
+    ]
     truth, known = (
         np.array([[k in own for k in keys] for own in sets]),
         np.array([own <= {*keys} for own in sets]),

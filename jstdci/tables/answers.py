@@ -19,7 +19,7 @@ from .columns import label_key, labels_of, tidied
 from .reading import as_text
 from .sheets import SKIP
 
-# %% ../../nbs/tables/17_answers.ipynb #bc2c82f1
+# %% ../../nbs/tables/17_answers.ipynb #a3965395
 SKIPS = {SKIP, "skipped", "?", "??", "-", "unsure", "not sure", "unclear", "don't know", None}
 
 
@@ -75,7 +75,7 @@ class Classes:
                 return ()
             if key is None or key in SKIPS - set(self.by_key):
                 return None
-        named = labels_of(answer, several=True)
+        named = labels_of(answer, several=True, known=self)
         named = [
             p
             for k in named

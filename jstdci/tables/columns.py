@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['CHOICES', 'MISSING', 'leaves', 'is_counts', 'plain_columns', 'listing', 'named', 'nearest', 'columns_called',
            'find_column', 'text_columns', 'reads_as_prose', 'names_to_remember', 'present_text', 'documents_in',
-           'as_prose', 'usual_labels', 'label_column', 'tidied', 'label_key', 'clean_labels', 'labels_of']
+           'as_prose', 'usual_labels', 'label_column', 'tidied', 'label_key', 'clean_labels', 'parted', 'labels_of']
 
-# %% ../../nbs/tables/11_columns.ipynb #0ebaa030
+# %% ../../nbs/tables/11_columns.ipynb #12c9989c
 import re
 import unicodedata
 from collections import Counter
@@ -245,13 +245,21 @@ def clean_labels(cells: Sequence[Any]) -> list[Any]:
     class_of = {spelling: classes.get(label_key(spelling)) for spelling in counts}
     return [class_of[spelling] for spelling in spellings]
 
-# %% ../../nbs/tables/11_columns.ipynb #613aa8fc
-def labels_of(cell: Any, several: bool = False) -> list[Any]:
-    """The different labels in a cell. Where `several` are expected, `a; b` is two."""
+# %% ../../nbs/tables/11_columns.ipynb #d15d66cf
+def parted(text: str, known: Iterable[Any]) -> list[str]:
+    """Cut a text at each `;` or `|` that is not within the name of a known class."""
+    names = [str(name) for name in known if re.search("[;|；]", str(name))]
+    whole = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    parts = re.findall(rf"(?i)(?:^|[;|；])((?:[\s']*(?:{whole})(?!\s*\w))?[^;|；]*)", text)
+    return [part.strip() for part in parts]
+
+
+def labels_of(cell: Any, several: bool = False, known: Iterable[Any] = ()) -> list[Any]:
+    """The different labels in a cell. Among `several`, `a; b` is two, unless it is `known`."""
     if isinstance(cell, str) and re.fullmatch(r"""\[(\s*['"].*['"]\s*|[\d\s,-]*)\]""", cell):
         cell = [item.strip(" '\"") for item in cell[1:-1].split(",")]
     if isinstance(cell, str) and several:
-        cell = [part.strip() for part in re.split("[;|；]", cell)]
+        cell = parted(cell, known)
     if isinstance(cell, tuple | set | frozenset | np.ndarray):
         cell = list(cell)
     if isinstance(cell, dict):  # a weight for each label, or a wrapper such as {"choices": [...]}

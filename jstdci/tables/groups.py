@@ -57,7 +57,7 @@ class Numbering:
         rows = codes[np.concatenate(self.parts)]
         return pd.Categorical.from_codes(rows, pd.Index(ordered, dtype=object), ordered=True)
 
-# %% ../../nbs/tables/15_groups.ipynb #4cd4a1b9
+# %% ../../nbs/tables/15_groups.ipynb #f3a6fcf1
 IDENTIFIER = re.compile(r"\S*([a-z][A-Z]|[A-Z]{2}[a-z]|[a-zA-Z][-_]?\d|\d[a-zA-Z])\S*")
 MAX_UNREAD_DATES = 0.1  # as a share of the cells that are not empty
 
@@ -83,7 +83,7 @@ def dated_groups(
         n_unread = sum(counts[day] for day in unread)
         fault = f"Cannot read the date of {n_unread:,} rows, such as {places[unread[0]]}"
         if n_unread > MAX_UNREAD_DATES * sum(counts[day] for day in places):
-            raise InputError(f"{fault}. Give --date a column of dates such as 2024-03-31.")
+            raise InputError(f"{fault}. Give --date a column of dates with years, as 2024-03-31.")
         log.warning(f"{fault}; they count as {MISSING_GROUP}.")
     return column.grouped(periods)
 

@@ -148,7 +148,7 @@ def silently() -> Iterator[None]:
     finally:
         log.setLevel(level)
 
-# %% ../../nbs/tables/16_sheets.ipynb #b960bc2f
+# %% ../../nbs/tables/16_sheets.ipynb #b864d609
 @dataclass(frozen=True)
 class Sheet:
     """The questions in a file, and whether it holds anything else, such as a column of notes."""
@@ -186,8 +186,8 @@ def sheet_in(rows: list[tuple[str, list[str]]], path: Path) -> Sheet | None:
         cell = dict(zip(names, cells, strict=True))
         key, answer = key_in(cell["key"]), cell["answer"].strip()
         if key:
-            text, target = cell.get("text", ""), cell.get("from", "")
-            questions.append(Question(key, text, target, answer, place))
+            text = re.sub(r"^'(?=\s+[-=+@])", "", cell.get("text", ""))  # the writer's guard
+            questions.append(Question(key, text, cell.get("from", ""), answer, place))
         elif answer:
             raise InputError(
                 f"The answer {answer[:40]!r} ({place}) has no whole key beside it, so it belongs "

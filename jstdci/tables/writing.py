@@ -9,7 +9,7 @@ __all__ = ['Chunks', 'SPELT_OUT', 'GUARDED', 'BYTES', 'ARROW_TYPES', 'FORBIDDEN'
            'escaped', 'is_native', 'copy_with_returns', 'write_workbook', 'first_too_long', 'fitting_a_sheet',
            'output_format', 'write_table']
 
-# %% ../../nbs/tables/10_writing.ipynb #9762a303
+# %% ../../nbs/tables/10_writing.ipynb #e2939576
 import gzip
 import json
 import math
@@ -39,7 +39,7 @@ from ..core.atomic import replacing
 from ..core.checks import InputError, log
 from .decoding import suffix_of
 from .layout import NUMBER
-from .reading import as_text, cells_of, place_of, spelt
+from .reading import as_text, cells_of, dtype_for, place_of, spelt
 
 Chunks = Iterable[pd.DataFrame]
 
@@ -71,7 +71,7 @@ def utf8(text: str) -> bytes:
     """Encode text, spelling out any half of a surrogate pair."""
     return text.encode(errors=SPELT_OUT)
 
-# %% ../../nbs/tables/10_writing.ipynb #aed545d8
+# %% ../../nbs/tables/10_writing.ipynb #7edb5952
 GUARDED = "cells given a leading ' (--verbatim omits it) so no spreadsheet runs them as formulas"
 
 
@@ -86,9 +86,9 @@ def side_by_side(*parts: Any, between: str = "") -> Any:
 
 def guarded(column: Any, changes: Counter[str]) -> Any:
     """The column, with an apostrophe before each cell that a spreadsheet would run."""
-    risky = np.array(pc.match_substring_regex(column, "^[-=+@]"))
+    risky = np.array(pc.match_substring_regex(column, r"^\s*[-=+@]"))
     risky[risky] = [
-        not NUMBER.fullmatch(c.decode().rstrip()) for c in column.filter(pa.array(risky)).tolist()
+        not NUMBER.fullmatch(c.decode().strip()) for c in column.filter(pa.array(risky)).tolist()
     ]
     changes[GUARDED] += int(risky.sum())
     return pc.if_else(pa.array(risky), side_by_side("'", column), column) if risky.any() else column
@@ -143,7 +143,7 @@ def write_json(chunks: Chunks, file: Any, changes: Counter[str]) -> None:
         for row in zip(*columns_of(chunk), strict=True):
             file.write(utf8(encode(dict(zip(names, map(json_value, row), strict=True))) + "\n"))
 
-# %% ../../nbs/tables/10_writing.ipynb #551cb077
+# %% ../../nbs/tables/10_writing.ipynb #04e6ba30
 ARROW_TYPES = {
     type(None): pa.null(),
     bool: pa.bool_(),
@@ -158,6 +158,8 @@ def arrow_types(column: pd.Series) -> set[pa.DataType]:
     """The types that a column's cells need."""
     if isinstance(column.dtype, pd.ArrowDtype):
         return {column.dtype.pyarrow_dtype}
+    if isinstance(column.dtype, pd.PeriodDtype):
+        return {pa.array(column).type}
     cells = column.tolist()
     kinds = set(map(type, cells))
     if int in kinds and any(type(cell) is int and abs(cell) > 2**53 for cell in cells):
@@ -177,7 +179,7 @@ def arrow_array(
     chunk: pd.DataFrame, position: int, kind: pa.DataType, changes: Counter[str]
 ) -> Any:
     """A chunk's column as an array of a given type."""
-    if chunk.dtypes.iloc[position] == pd.ArrowDtype(kind):
+    if chunk.dtypes.iloc[position] == dtype_for(kind):
         return pa.array(chunk.iloc[:, position])
     cells = cells_of(chunk, position)
     if kind == pa.string() and set(map(type, cells)) == {str}:
