@@ -196,3 +196,37 @@ def test_a_report_on_a_count_matrix_with_many_integer_classes():
     page = BeautifulSoup(adaptation_report(clf, target, truth=truth).html, "html.parser")
     assert "Of the 2 whose true label is known" in page.text
     assert set(page.blockquote.text.split()) <= set(vectorizer.vocabulary_)
+
+
+CONTACTS = "card 4929 8812 7734 6655 or (202) 555-0142 or zelda.quirk@fenwickmail.org"
+PIECES = ["4929", "8812", "7734", "6655", "0142", "zelda", "quirk", "fenwick"]
+
+
+def words_on(report):
+    return BeautifulSoup(report.html, "html.parser").html.text
+
+
+@pytest.mark.parametrize("lead", [0, 473], ids=["whole", "cut by the quotation"])
+def test_no_report_holds_a_piece_of_a_contact(lead):
+    signed = KITCHEN.text.str[:40].str.ljust(lead, "o") + f" awful, use {CONTACTS}"
+    texts = KITCHEN.text.where(KITCHEN.label == "positive", signed)
+    by = pd.Series(np.resize(["quirk@fenwickmail.org", "202 555 0142"], len(texts)), name="from")
+    clf = CrossDomainClassifier(random_state=0).fit(BOOKS.text, BOOKS.label, texts)
+    themes = Themes(3, seeds={"lids": ["lid", "fenwickmail"]}, random_state=0).fit(texts)
+    for report in [
+        adaptation_report(clf, texts, by=by),
+        topics_report(themes.summarise(texts, by=by)),
+        topics_report(explored(texts), by=by),
+    ]:
+        page = words_on(report)
+        assert "•••• ••••" in page
+        assert [piece for piece in PIECES if piece in page] == []
+
+
+def test_a_report_masks_none_of_its_own_figures():
+    texts = KITCHEN.text.str.replace(r"\d", "", regex=True)
+    clf = CrossDomainClassifier("none", random_state=0).fit(BOOKS.text, BOOKS.label, texts)
+    clf.tell(KITCHEN.label[clf.ask(20)])
+    found = Themes(3, random_state=0).fit(texts).summarise(texts, dates=GROUPS.week, period="week")
+    for report in [adaptation_report(clf, texts, by=GROUPS), topics_report(found)]:
+        assert "<path" in report.html and report.html.count("•") == 1  # in the note on the dots
