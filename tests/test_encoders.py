@@ -366,7 +366,8 @@ def test_a_real_model_carries_sentiment_from_books_to_kitchens():
     assert encoder.prompt == "query: " and locate(encoder.name, encoder.revision)[0].is_dir()
     source, target = (table.sample(50, random_state=0) for table in load_example())
     X, Z = (embed(encoder, table["text"]) for table in (source, target))
-    model = LogisticRegression(C=10, class_weight="balanced").fit(X - X.mean(0), source["label"])
+    model = LogisticRegression(class_weight="balanced")
+    model.fit(X - X.mean(0), source["label"], sample_weight=np.full(len(X), 10))
     assert model.score(Z - Z.mean(0), target["label"]) >= 0.8
 
     floats = embed(replace(encoder, eight_bits=False), target["text"][:5])

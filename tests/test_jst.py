@@ -202,7 +202,9 @@ def test_use_before_fitting(method):
 
 
 def test_pipeline_and_grid_search():
-    pipeline = make_pipeline(small(), LogisticRegression(C=100)).fit(KITCHEN.text, KITCHEN.label)
+    pipeline = make_pipeline(small(), LogisticRegression())
+    weights = np.full(len(KITCHEN), 100)
+    pipeline.fit(KITCHEN.text, KITCHEN.label, logisticregression__sample_weight=weights)
     assert (
         pipeline.score(KITCHEN.text, KITCHEN.label)
         > KITCHEN.label.value_counts(normalize=True).max()

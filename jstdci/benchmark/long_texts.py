@@ -33,7 +33,7 @@ READINGS: dict[str, dict[str, Any]] = {
     "chunks, 1,024 in all": {"max_tokens": 1024},
 }
 
-# %% ../../nbs/benchmark/10_long_texts.ipynb #ef5b95d0
+# %% ../../nbs/benchmark/10_long_texts.ipynb #cbff38c5
 Domain = tuple[np.ndarray, Any]  # vectors and labels
 
 
@@ -45,7 +45,10 @@ def standardised(vectors: np.ndarray) -> np.ndarray:
 
 def accuracies(products: Mapping[str, Domain], movies: Domain) -> dict[str, float]:
     """The mean accuracy from one kind of product to another, and from products to movies."""
-    models = {k: LogisticRegression(C=3).fit(standardised(X), y) for k, (X, y) in products.items()}
+    models = {
+        kind: LogisticRegression().fit(standardised(X), y, sample_weight=np.full(len(y), 3))
+        for kind, (X, y) in products.items()
+    }
 
     def score(source: str, target: Domain) -> float:
         return models[source].score(standardised(target[0]), target[1])

@@ -33,7 +33,7 @@ def most_informative(X: sparse.csr_array, labels: np.ndarray, n_features: int = 
     gain = information_gain(X >= 0.5, labels)
     return np.sort(np.argsort(-gain, kind="stable")[:n_features])
 
-# %% ../../nbs/jst/12_augmentation.ipynb #1dbbf87f
+# %% ../../nbs/jst/12_augmentation.ipynb #52ba3946
 PRIOR_VARIANCE = 0.1
 
 
@@ -44,8 +44,8 @@ def maximum_entropy(
     from sklearn.linear_model import LogisticRegression  # slow to import, and seldom needed
 
     columns = np.flatnonzero(document_frequency(X)) if columns is None else columns
-    model = LogisticRegression(C=PRIOR_VARIANCE, solver="newton-cg", tol=1e-6)
-    model.fit(X[:, columns], labels)
+    model = LogisticRegression(solver="newton-cg", tol=1e-6)
+    model.fit(X[:, columns], labels, sample_weight=np.full(len(labels), PRIOR_VARIANCE))
     weights = np.zeros((X.shape[1], len(model.coef_)))
     weights[columns] = model.coef_.T
     return weights, model.intercept_
