@@ -8,6 +8,7 @@ from setuptools import find_packages, setup
 parser = ConfigParser()
 parser.read("settings.ini", encoding="utf-8")
 settings = parser["DEFAULT"]
+oldest, newest = (int(settings[f"{end}_python"].removeprefix("3.")) for end in ("min", "max"))
 
 setup(
     name=settings["lib_name"],
@@ -19,6 +20,7 @@ setup(
     author=settings["author"],
     license="Apache-2.0",
     python_requires=f">={settings['min_python']}",
+    classifiers=[f"Programming Language :: Python :: 3.{n}" for n in range(oldest, newest + 1)],
     packages=find_packages(include=["jstdci", "jstdci.*"], exclude=["jstdci.benchmark"]),
     package_data={"jstdci": ["py.typed", "data/*"]},
     install_requires=settings["requirements"].split(),
