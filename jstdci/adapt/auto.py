@@ -6,7 +6,7 @@
 __all__ = ['CLEAR', 'LEAST_SOURCE', 'LEAST_TARGET', 'calibrated', 'first_guess', 'adapted', 'with_codebook', 'n_different',
            'auto', 'estimate_shares']
 
-# %% ../../nbs/adapt/14_auto.ipynb #78958e1b
+# %% ../../nbs/adapt/14_auto.ipynb #827533dc
 import warnings
 from contextlib import suppress
 from dataclasses import replace
@@ -16,7 +16,7 @@ import numpy as np
 from scipy.special import expit
 
 from .baseline import FallbackWarning, fall_back
-from .codebook import codebook_guess, entries_of, lone_classes
+from .codebook import Coding, codebook_guess, entries_of, lone_classes
 from .features import Linear
 from .guesses import Corpus, Guess, corpus_of
 from .probabilities import confidence, prior_shift, scale_to_confidence
@@ -76,7 +76,7 @@ def adapted(task: Task, learn: bool = True) -> Fit:
     kept: Any = {"tokens": tokens, "meanings": block and (block.target + block.centre)[twin]}
     return Fit(scorer, corpus.counts, probabilities, ratio, caution=guess.caution, **kept)
 
-# %% ../../nbs/adapt/14_auto.ipynb #80413859
+# %% ../../nbs/adapt/14_auto.ipynb #085b73e1
 CLEAR = 0.75  # a probability
 
 
@@ -85,7 +85,8 @@ def with_codebook(task: Task, book: Codebook | str) -> Task:
     corpus = corpus_of(replace(task, encoded=None))
     if isinstance(book, Codebook):
         named = [(e, k) for row, k in enumerate(book.names) for e in book.entries(row) or [str(k)]]
-        found = expit(lone_classes(corpus, entries_of(book, task.classes)).scores) > CLEAR
+        coding = Coding(corpus, entries_of(book, task.classes))
+        found = expit(lone_classes(coding).scores) > CLEAR
     else:
         named = [(str(k), k) for k in task.classes]
         order = [WORDS[str(k).casefold()] for k in task.classes]
