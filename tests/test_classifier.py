@@ -100,7 +100,7 @@ def test_three_classes_one_of_them_rare(method):
 @every_method
 def test_without_a_target(method):
     clf = classifier(method).fit(TEXTS, LABELS)
-    assert clf.transduction_.shape == (0,) and clf.score(TEXTS, LABELS) > 0.65
+    assert clf.transduction_.shape == (0,) and clf.score(TEXTS, LABELS) > 0.8
     assert clf.target_terms().empty
     with pytest.raises(InputError, match="no counterparts"):
         clf.counterparts("great")
@@ -130,8 +130,8 @@ def test_a_share_of_zero_stays_finite():
 
 @pytest.mark.parametrize("method", ["none", "maxent"])
 def test_the_baselines_take_nothing_from_the_target(method):
-    some, every = (classifier(method).fit(TEXTS, LABELS, TARGET[:n]) for n in (5, None))
-    np.testing.assert_array_equal(some.transduction_proba_, every.transduction_proba_[:5])
+    alone, told = (classifier(method).fit(TEXTS, LABELS, target) for target in (None, TARGET))
+    np.testing.assert_array_equal(alone.predict_proba(TARGET), told.predict_proba(TARGET))
 
 
 @pytest.mark.parametrize("method", ["auto", "none", "tdci", "jst-pl"])
@@ -180,7 +180,7 @@ def test_several_sources_in_any_order_of_rows():
     domain = np.where(DOMAIN > 0, 1 + np.arange(len(DOMAIN)) % 3, -2)[order]
     texts, labels = np.array(TEXTS + TARGET)[order], np.array(LABELS + [""] * len(TARGET))[order]
     clf = classifier("dci").fit(texts, labels, sample_domain=domain)
-    assert (clf.transduction_ == clf.predict(texts[domain < 0])).mean() > 0.85  # less rare terms
+    np.testing.assert_array_equal(clf.transduction_, clf.predict(texts[domain < 0]))
 
 
 def test_unlabelled_source_documents_lend_support_to_pivots():

@@ -93,7 +93,7 @@ def test_counts_in_and_out(run):
         Path(name).write_text("\n".join(counts + (" #label#:" + table.label)), encoding="utf-8")
     run("adapt books kitchen -o out.jsonl --method dci --save m")
     run("predict m out.jsonl -o again.csv")
-    assert np.equal(predicted("again.csv"), predicted("out.jsonl")).mean() > 0.85
+    assert predicted("again.csv") == predicted("out.jsonl")
     assert np.mean(predicted("again.csv") == KITCHEN.label) > 0.6
 
 

@@ -76,8 +76,7 @@ def test_any_text_survives_the_round_trip(tmp_path_factory, texts, reverse):
     settings = {"n_iter": 2, "tokenizer": Tokenizer(), "lexicon": {"good": 1}, "reverse": reverse}
     model = small(2, **settings).fit([*texts, "good"])
     model.save(path)
-    assert load(path).transform(texts).shape == model.transform(texts).shape
-    assert set(load(path).vocabulary_.terms) & set(model.vocabulary_.private) == set()
+    np.testing.assert_array_equal(load(path).transform(texts), model.transform(texts))
 
 
 def test_a_saved_model_needs_no_lexicon_file_and_holds_no_documents(tmp_path):

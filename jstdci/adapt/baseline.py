@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['N_FOLDS', 'calibrated_svm', 'count_source', 'unadapted', 'source_only', 'FallbackWarning', 'fall_back']
 
-# %% ../../nbs/adapt/04_baseline.ipynb #04bdc29b
+# %% ../../nbs/adapt/04_baseline.ipynb #35db6656
 import warnings
 from dataclasses import replace
 
@@ -42,11 +42,11 @@ def calibrated_svm(X: Matrix, task: Task) -> tuple[np.ndarray, np.ndarray]:
     weights = weights * fit_scale(held_out[folds >= 0], task.labels[folds >= 0])
     return weights[:-1], weights[-1]
 
-# %% ../../nbs/adapt/04_baseline.ipynb #bf96bb39
+# %% ../../nbs/adapt/04_baseline.ipynb #f229c19c
 def count_source(task: Task, tokenizer: Tokenizer, bigrams: bool) -> Counts:
     """Count the documents over the terms of the labelled source alone."""
     nothing = task.source[:0]
-    counts = replace(task, unlabelled=nothing, target=nothing).count(tokenizer, bigrams)
+    counts = replace(task, unlabelled=nothing, target=nothing).counted(tokenizer, bigrams)
     return replace(counts, target=counts.terms.count(tokenizer.apply(task.target)))
 
 

@@ -7,23 +7,22 @@ __all__ = ['INTERCEPT', 'GLOSSARY_WORDS', 'GLOSSARY_PIVOTS', 'GLOSSARY_MIN_DF', 
            'contrasts', 'contributions', 'target_only_frequency', 'strongest_terms', 'Entries', 'Glossary',
            'make_glossary']
 
-# %% ../../nbs/adapt/16_explanations.ipynb #262dbb3d
+# %% ../../nbs/adapt/16_explanations.ipynb #2c21c773
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array, csr_array, eye_array, hstack
 
-from .ridge import twins
 from .scorer import Batch, EncoderPart, Scorer
 from ..core.checks import InputError, check_choice
 from ..core.model_file import saved_as
 from ..dci.embedding import lengths, term_vectors
 from ..dci.pivots import choose_pivots
-from ..jst.vocabulary import is_private
 from ..text.documents import Documents, concatenate, from_tokens
 from ..text.domains import Counts, Domains
 from ..text.information import presence
+from ..text.privacy import public_terms, shareable, testimony
 from ..text.terms import document_frequency
 from ..text.tokens import Tokenizer
 from ..text.words import PUNCTUATION
@@ -90,7 +89,7 @@ def strongest_terms(scorer: Scorer, frequency: np.ndarray, n: int) -> pd.DataFra
     readable = table.term.map(lambda term: PUNCTUATION.isdisjoint(term.split())).astype(bool)
     return table[readable & (table.weight > 0)].groupby("label").head(n).reset_index(drop=True)
 
-# %% ../../nbs/adapt/16_explanations.ipynb #39361ccd
+# %% ../../nbs/adapt/16_explanations.ipynb #48673e01
 GLOSSARY_WORDS, GLOSSARY_PIVOTS, GLOSSARY_MIN_DF = 5000, 200, 4
 GLOSSARY_DOCUMENTS, GLOSSARY_CHARACTERS = 3000, 1_000_000  # of each domain
 
@@ -135,13 +134,8 @@ def make_glossary(
     s, t = _sample(domains.source), _sample(domains.target)
     untranslated = [] if original is domains.source else [original[s]]
     docs = Tokenizer().split(concatenate([domains.source[s], domains.target[t], *untranslated]))
-    docs = docs.restrict([word for word in docs.words if word not in PUNCTUATION])
-    counts = docs.counts()
-    holders = document_frequency(counts[np.unique(twins(counts), return_index=True)[1]]).tolist()
-    raw = docs.form == "words"
-    docs = docs.restrict(
-        [w for w, n in zip(docs.words, holders, strict=True) if not is_private(w, n, raw)]
-    )
+    kept = shareable(docs.words, testimony(docs), public_terms(Tokenizer()), domains.is_raw)
+    docs = docs.restrict([word for word in kept if word not in PUNCTUATION])
     if not docs.words:
         return None
     counts, labels = docs.counts(), domains.labels[s]

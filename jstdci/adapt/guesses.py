@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Corpus', 'corpus_of', 'Guess']
 
-# %% ../../nbs/adapt/09_guesses.ipynb #9181252b
+# %% ../../nbs/adapt/09_guesses.ipynb #26b99c20
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -24,13 +24,15 @@ from .ridge import twins
 from .scorer import Batch, WordTable, stressed
 from .subjects import Neighbours
 from .task import Task
-from ..text.documents import Documents, concatenate
+from ..text.codebooks import Codebook
+from ..text.documents import Documents, concatenate, from_texts
 from ..text.domains import Counts
 from ..text.lexicons import Lexicon, feedback_lexicon, term_valences
+from ..text.privacy import discreetly_fitted, public_terms, shareable_terms
 from ..text.terms import Terms, inverse_frequency, tfidf
 from ..text.tokens import Tokenizer
 
-# %% ../../nbs/adapt/09_guesses.ipynb #d354d465
+# %% ../../nbs/adapt/09_guesses.ipynb #fde02b94
 @dataclass(frozen=True, eq=False)
 class Corpus:
     """A task's documents as the engine sees them."""
@@ -41,11 +43,26 @@ class Corpus:
     tokens: Documents  # of the source, its unlabelled documents and the target
     opening: bool = False  # whether to stress each document's first words
 
+    @property
+    def public(self) -> frozenset[str]:
+        """The terms that need no witness. A codebook is saved with its model in any case."""
+        public = public_terms(self.tokenizer, self.task.lexicon)
+        if not isinstance(book := self.task.codebook, Codebook):
+            return public
+        entries = [str(entry) for row in range(len(book.names)) for entry in book.entries(row)]
+        return public.union(
+            self.tokenizer.apply(from_texts([*entries, *map(str, book.names)])).words
+        )
+
     @cached_property
     def counts(self) -> Counts:
-        """Every document's words and pairs. The lexicon's words have columns in any case."""
+        """The words and pairs that a model may hold. The lexicon's have columns in any case."""
         listed = term_valences(self.lexicon, self.tokenizer) if self.opening else {}
-        terms = Terms.learn(self.tokens, min_pair_df=2, also=listed)
+        if min_df := self.task.min_df or (None if self.task.form.named else 1):
+            words = {*Terms.learn(self.tokens, False, min_df).words, *listed}
+            terms = Terms.with_pairs(sorted(words), self.tokens, max(min_df, 2))
+        else:
+            terms = shareable_terms(self.tokens, self.public, self.task.is_raw, also=listed)
         parts = self.task.apart(stressed(self.tokens) if self.opening else self.tokens)
         counts = [terms.count(part, np.float32) for part in parts]
         return Counts(
@@ -55,7 +72,8 @@ class Corpus:
     @cached_property
     def distinct(self) -> tuple[np.ndarray, np.ndarray]:
         """The first row of each different target document, and each row's place among those."""
-        return np.unique(twins(self.counts.target), return_index=True, return_inverse=True)[1:]
+        words = self.task.apart(self.tokens)[2].counts(np.float32)  # even those with no column
+        return np.unique(twins(words), return_index=True, return_inverse=True)[1:]
 
     @cached_property
     def terms(self) -> TermBlock:
@@ -98,7 +116,7 @@ def corpus_of(task: Task) -> Corpus:
     """Cut a task's documents into tokens."""
     lexicon = feedback_lexicon() if task.lexicon is None else task.lexicon
     raw = concatenate([task.source, task.target])
-    tokenizer = (task.tokenizer or Tokenizer.everyday()).fitted(raw, lexicon)
+    tokenizer = discreetly_fitted(task.tokenizer or Tokenizer.everyday(), raw, lexicon)
     return Corpus(task, tokenizer, lexicon, task.together(tokenizer))
 
 # %% ../../nbs/adapt/09_guesses.ipynb #d5c1d037

@@ -6,7 +6,7 @@
 __all__ = ['Method', 'Linear', 'LOW_COVERAGE', 'METHODS', 'target_shares', 'dci', 'tdci', 'tsvm', 'maxent', 'lda', 'jst',
            'jst_pl', 'jst_ig']
 
-# %% ../../nbs/adapt/15_methods.ipynb #03a28341
+# %% ../../nbs/adapt/15_methods.ipynb #dc08166e
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
@@ -39,7 +39,7 @@ from ..svm.newton import Matrix
 from ..svm.tsvm import TSVM
 from ..text.documents import Documents, concatenate
 from ..text.domains import Counts
-from ..text.terms import inverse_frequency, tfidf
+from ..text.terms import Terms, inverse_frequency, tfidf
 from ..text.tokens import Tokenizer
 
 Method = Callable[[Task], Fit]
@@ -72,7 +72,7 @@ def _transductive(source: Matrix, target: Matrix, task: Task, shares: np.ndarray
     scale = scale_to_confidence(target @ weights + intercept, wanted)
     return scale * weights, scale * intercept
 
-# %% ../../nbs/adapt/15_methods.ipynb #b8891aa0
+# %% ../../nbs/adapt/15_methods.ipynb #2629895a
 def _needs_target(method: Method) -> Method:
     @wraps(method)
     def guarded(task: Task) -> Fit:
@@ -90,6 +90,7 @@ def _needs_target(method: Method) -> Method:
 
 def _indexed(task: Task, classifier: Callable[[Matrix, Matrix, Task, np.ndarray], Linear]) -> Fit:
     settings, shares = task.dci or DCI(), target_shares(task)
+    settings = clone(settings).set_params(min_df=settings.min_df or task.min_df)
     counts = count_terms(settings, task, settings.tokenizer or task.tokenizer)
     space = shared_space(settings, counts, task.labels, shares)
     source, target = space.source.index(counts.source), space.target.index(counts.target)
@@ -113,10 +114,11 @@ def tdci(task: Task) -> Fit:
 
 @_needs_target
 def tsvm(task: Task) -> Fit:
-    """A transductive SVM on tf-idf, less the rarest terms, which could link no documents."""
-    counts, shares = task.count(task.tokenizer or Tokenizer(), min_df=2), target_shares(task)
+    """A transductive SVM on tf-idf."""
+    counts = task.counted(task.tokenizer or Tokenizer())
+    shares = target_shares(task)
     if not len(counts.terms):
-        return fall_back(task, "No term occurs in two documents.")
+        return fall_back(task, "No term occurs in enough different documents.")
     idf = inverse_frequency(sparse.vstack([counts.whole_source, counts.target], format="csr"))
     source, target = tfidf(counts.source, idf), tfidf(counts.target, idf)
     weights, intercept = _transductive(source, target, task, shares)
@@ -135,13 +137,14 @@ def maxent(task: Task) -> Fit:
     scorer = Scorer(counts.tokenizer, counts.terms, [CountPart(weights)], intercept)
     return unadapted(task, scorer, counts)
 
-# %% ../../nbs/adapt/15_methods.ipynb #0a7005ce
+# %% ../../nbs/adapt/15_methods.ipynb #74d7b737
 LOW_COVERAGE = 0.02
 
 
 def _topic_model(task: Task, parts: list[Documents]) -> JST:
     model = clone(task.jst or JST()).set_params(tokenizer=_paper_tokenizer(task), vocabulary=None)
-    inherited = {"lexicon": task.lexicon, "random_state": task.seed}
+    min_df = task.min_df or (None if task.form.named else 1)  # numbers give nothing away
+    inherited = {"lexicon": task.lexicon, "min_df": min_df, "random_state": task.seed}
     model.set_params(
         **{name: value for name, value in inherited.items() if getattr(model, name) is None}
     )
@@ -153,7 +156,9 @@ def _topic_model(task: Task, parts: list[Documents]) -> JST:
 def _augmented(task: Task, pool: bool = False, select: bool = False) -> Fit:
     """Algorithm 1, with or without Algorithm 2's pool and the selection of features."""
     model = _topic_model(task, [task.source, task.unlabelled, task.target])
-    counts = task.count(_paper_tokenizer(task), bigrams=False)
+    tokenizer = _paper_tokenizer(task)
+    terms = Terms(sorted(model.vocabulary_.terms), np.empty(0, np.int64))
+    counts = Counts(tokenizer, terms, *map(terms.count, task.apart(task.together(tokenizer))))
     columns = np.searchsorted(np.array(counts.terms.words, object), model.vocabulary_.terms)
     rows, labels = _with_pool(task, model, counts) if pool else (counts.source, task.labels)
     X = augment(rows, topic_counts(model, rows[:, columns]))

@@ -6,7 +6,7 @@
 __all__ = ['PARTS', 'MULTILINGUAL', 'SENTIMENT_EXAMPLES', 'LARGE_SHIFT', 'label_lists', 'domains_of', 'make_task', 'Readable',
            'readable', 'shift_notes']
 
-# %% ../../nbs/adapt/26_preparing.ipynb #7c971bb5
+# %% ../../nbs/adapt/26_preparing.ipynb #60dbc9b1
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,7 +17,7 @@ from scipy.sparse import issparse
 
 from .probabilities import Link
 from .task import Task
-from ..core.checks import InputError, check_choice, log
+from ..core.checks import InputError, check_choice, check_integer, log
 from ..core.runtime import seed_from
 from ..dci.indexing import DCI, check_settings
 from ..jst.estimator import JST
@@ -172,10 +172,12 @@ def _with_codebook(
     )
     return every, labels, book
 
-# %% ../../nbs/adapt/26_preparing.ipynb #6439ae85
+# %% ../../nbs/adapt/26_preparing.ipynb #732818fc
 def make_task(domains: Domains, classes: np.ndarray, **settings: Any) -> Task:
     """Check a classifier's settings against its documents, and put them together."""
     parts = _checked_parts(settings)
+    if (min_df := settings.get("min_df")) is not None:
+        check_integer("min_df", min_df)
     lexicon = None if settings.get("lexicon") is None else load_lexicon(settings["lexicon"])
     if settings.get("dictionary") is not None and len(domains.source):
         dictionary = load_dictionary(settings["dictionary"])
@@ -201,6 +203,7 @@ def make_task(domains: Domains, classes: np.ndarray, **settings: Any) -> Task:
         "classes": names,
         "link": link,
         "lexicon": lexicon,
+        "min_df": min_df,
     }
     return Task(
         **vars(replace(domains, labels=members)), **parts, **chosen, seed=seed, n_jobs=n_jobs

@@ -102,19 +102,20 @@ def carried_accuracy(source: np.ndarray, labels: np.ndarray, target: np.ndarray)
     leads = [np.diff(np.partition(scores, -2)[:, -2:]) for scores in (here, there)]
     return float(np.mean(leads[1] > np.quantile(leads[0], np.mean(here.argmax(axis=1) != labels))))
 
-# %% ../../nbs/adapt/12_source.ipynb #4afd56a4
+# %% ../../nbs/adapt/12_source.ipynb #b2164b6d
 ALIGNED_LABELS, ALIGNED_SCORES, SUBJECT_WORDS, COMMONPLACE = 0.52, 0.3, 20, 0.2
 
 
 def subjects_to_follow(corpus: Corpus, scores: np.ndarray) -> np.ndarray | None:
     """The target's positions among its subjects, if its classes are subjects."""
-    task, counts, words = corpus.task, corpus.counts, corpus.counts.terms.words
-    target = counts.target[corpus.distinct[0]][:, : len(words)]
+    task, words = corpus.task, corpus.tokens.words  # all of them, since no subject is saved
+    labelled, _, target = (part.counts(np.float32) for part in task.apart(corpus.tokens))
+    target = target[corpus.distinct[0]]
     if np.median(target.sum(axis=1)) < SUBJECT_WORDS:
         return None
-    topical = document_frequency(counts.source)[: len(words)] < COMMONPLACE * len(task.labels)
+    topical = document_frequency(labelled) < COMMONPLACE * len(task.labels)
     topical &= [not word.startswith(NEGATED) for word in words]
-    source = subjects(counts.source[:, np.flatnonzero(topical)], task.n_classes, task.seed)
+    source = subjects(labelled[:, np.flatnonzero(topical)], task.n_classes, task.seed)
     if alignment(task.members, source) <= ALIGNED_LABELS:
         return None
     positions = subjects(target, task.n_classes, task.seed)

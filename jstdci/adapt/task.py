@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Encoded', 'Task', 'stratified_folds']
 
-# %% ../../nbs/adapt/03_task.ipynb #12f34a82
+# %% ../../nbs/adapt/03_task.ipynb #a778eaad
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,11 +16,12 @@ from ..dci.indexing import DCI
 from ..jst.estimator import JST
 from ..svm.tsvm import TSVM
 from ..text.codebooks import Codebook
-from ..text.domains import Domains
+from ..text.domains import Counts, Domains
 from ..text.lexicons import Lexicon
+from ..text.privacy import shareable_counts
 from ..text.tokens import Tokenizer
 
-# %% ../../nbs/adapt/03_task.ipynb #dbdab96b
+# %% ../../nbs/adapt/03_task.ipynb #e2aeb4bd
 @dataclass(frozen=True, eq=False)
 class Encoded:
     """An encoder, and its vectors of the source and of the target."""
@@ -41,6 +42,7 @@ class Task(Domains):
     encoded: Encoded | None = None
     lexicon: Lexicon | None = None
     tokenizer: Tokenizer | None = None
+    min_df: int | None = None
     dci: DCI | None = None
     jst: JST | None = None
     tsvm: TSVM | None = None
@@ -68,6 +70,12 @@ class Task(Domains):
         if isinstance(self.ratio, str):
             return self.source_shares if self.ratio == "source" else None
         return self.ratio
+
+    def counted(self, tokenizer: Tokenizer, bigrams: bool = True) -> Counts:
+        """Count the terms in `min_df` documents, or by default those that a model may hold."""
+        if self.min_df is None:
+            return shareable_counts(self, tokenizer, bigrams, self.lexicon)
+        return self.count(tokenizer, bigrams, self.min_df)
 
 # %% ../../nbs/adapt/03_task.ipynb #5c936e29
 def stratified_folds(labels: np.ndarray, n_folds: int, seed: int) -> np.ndarray:

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['JST']
 
-# %% ../../nbs/jst/10_estimator.ipynb #195c5710
-from collections.abc import Collection
+# %% ../../nbs/jst/10_estimator.ipynb #169db592
+from copy import copy
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,7 +17,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from ..core.checks import MAX_TOPIC_CELLS, InputError, check_integer
-from ..core.model_file import from_parts, parts_of, save_model, saved_as
+from ..core.model_file import save_model, saved_as
 from ..core.runtime import seed_from
 from .chains import Chain, agreement, run_chains
 from .inference import completion_score, infer, proportions
@@ -27,10 +27,12 @@ from .settings import check_settings, fit_tokenizer, is_matrix, look_up
 from .shards import start_shards
 from .vocabulary import Census, choose_vocabulary, rank_words, take_census
 from ..text.documents import Documents
+from ..text.domains import only_named
 from ..text.inputs import as_documents
+from ..text.lexicons import load_lexicon
 from ..text.tokens import Tokenizer
 
-# %% ../../nbs/jst/10_estimator.ipynb #d31657f0
+# %% ../../nbs/jst/10_estimator.ipynb #2ab31fd4
 @saved_as("JST")
 class JST(TransformerMixin, BaseEstimator):
     """The joint sentiment-topic model: sentiment and topics from unlabelled documents.
@@ -61,7 +63,8 @@ class JST(TransformerMixin, BaseEstimator):
     tokenizer : Tokenizer, optional
         For raw text. By default: no stems, English stop words or numbers, and negation marked.
     min_df : int, optional
-        Leave out terms in fewer documents. By default 1, rising to 5 for 100 raw texts.
+        Leave out terms in fewer documents. By default 1, rising to 5 for 100 raw texts, and
+        terms that could identify a text are left out. Give a number to keep those too.
     max_words : int, default=100_000
         Keep at most this many terms, the most frequent.
     vocabulary : sequence or mapping, optional
@@ -249,22 +252,14 @@ class JST(TransformerMixin, BaseEstimator):
     def save(self, path: str | Path) -> None:
         """Write the model to a file that `jstdci.load` reads.
 
-        It holds no document, no long number, and no word that under five different texts hold.
+        It holds no document and, unless `min_df` was given, no word that could identify one.
         """
         check_is_fitted(self)
-        is_numbered = hasattr(self, "n_features_in_") and self.vocabulary is None
-        save_model(self._masked(() if is_numbered else self.vocabulary_.private), path)
-
-    def _masked(self, private: Collection[str]) -> Self:
-        """A copy that has placeholders for some terms."""
-        parts: dict[str, Any] = {"vocabulary_": self.vocabulary_.masked(private)}
-        if (columns := self.vocabulary) is not None:
+        model = copy(self)
+        if (columns := self.vocabulary) is not None:  # which names unmodelled words too
             columns = sorted(columns, key=columns.get) if hasattr(columns, "get") else columns
-            names = dict(zip(self.vocabulary_.terms, parts["vocabulary_"].terms, strict=True))
-            parts["vocabulary"] = [
-                names.get(str(w), f"(unused {n})") for n, w in enumerate(columns)
-            ]
-        return from_parts(type(self), parts_of(self) | parts)
+            model.vocabulary = only_named(map(str, columns), self.vocabulary_.terms)
+        save_model(model, path)
 
     @property
     def components_(self) -> np.ndarray:
@@ -282,7 +277,10 @@ class JST(TransformerMixin, BaseEstimator):
 
     def _prepare(self, census: Census, tokenizer: Tokenizer) -> Prior:
         """Choose the vocabulary, look it up in the lexicon, and return the starting prior."""
-        vocabulary = choose_vocabulary(census, tokenizer, self.min_df, self.max_words)
+        is_numbered = hasattr(self, "n_features_in_") and self.vocabulary is None
+        min_df = self.min_df or (1 if is_numbered else None)  # numbers give nothing away
+        lexicon = None if self.lexicon is None else load_lexicon(self.lexicon)
+        vocabulary = choose_vocabulary(census, tokenizer, min_df, self.max_words, lexicon)
         if self.n_labels * self.n_topics * len(vocabulary) > MAX_TOPIC_CELLS:
             raise InputError(
                 f"{self.n_labels} × {self.n_topics:,} topics × {len(vocabulary):,} words is over "

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['READABLE', 'MAX_TOPICS', 'fit_tokenizer', 'look_up', 'check_settings', 'is_matrix']
 
-# %% ../../nbs/jst/09_settings.ipynb #5a326908
+# %% ../../nbs/jst/09_settings.ipynb #1bbbfe11
 import warnings
 from numbers import Real
 from typing import Any
@@ -18,9 +18,10 @@ from .prior import LABELS, MASKS
 from ..text.documents import Documents
 from ..text.inputs import is_named
 from ..text.lexicons import lexicon_notes, load_lexicon, match_lexicon
+from ..text.privacy import discreetly_fitted
 from ..text.tokens import Tokenizer
 
-# %% ../../nbs/jst/09_settings.ipynb #dc729dae
+# %% ../../nbs/jst/09_settings.ipynb #d3b3478a
 READABLE = Tokenizer.everyday(
     stop_words="english", letters_only=True, punctuation=False, keep_negators=False
 )
@@ -29,7 +30,9 @@ READABLE = Tokenizer.everyday(
 def fit_tokenizer(jst: Any, docs: Documents) -> Tokenizer:
     """The tokenizer of a `JST`, fitted to its documents and its lexicon."""
     tokenizer = jst.tokenizer or (READABLE if docs.form == "text" else Tokenizer())
-    return tokenizer.fitted(docs, load_lexicon(jst.lexicon)) if tokenizer.rules else tokenizer
+    if tokenizer.rules is None:
+        return tokenizer
+    return discreetly_fitted(tokenizer, docs, load_lexicon(jst.lexicon))
 
 # %% ../../nbs/jst/09_settings.ipynb #b6ff6579
 def look_up(lexicon: Any, terms: list[str], tokenizer: Tokenizer | None) -> np.ndarray:

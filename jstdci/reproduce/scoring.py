@@ -32,7 +32,7 @@ def parse_method(name: str) -> tuple[str, str]:
     check_choice("the ratio after the colon", ratio or "estimate", ["estimate", "source", "oracle"])
     return method, ratio or "estimate"
 
-# %% ../../nbs/reproduce/03_scoring.ipynb #c37f2947
+# %% ../../nbs/reproduce/03_scoring.ipynb #b3cf5eea
 def fitted(problem: Problem, seed: int, **settings: Any) -> CrossDomainClassifier:
     """A classifier, fitted to a problem that has one source."""
     model = CrossDomainClassifier(dictionary=problem.dictionary, random_state=seed, **settings)
@@ -65,6 +65,7 @@ def score_methods(
             method,
             target_ratio=shares.to_dict() if ratio == "oracle" else ratio,
             dictionary=problem.dictionary,
+            min_df=1 if method in ("none", "maxent") else None,  # the figure to beat has every term
             dci=dci,
             random_state=seed,
         ).fit(X, y, sample_domain=domains)

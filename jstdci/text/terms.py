@@ -6,7 +6,7 @@
 __all__ = ['BLOCK_TOKENS', 'cuts', 'document_frequency', 'Terms', 'inverse_frequency', 'tfidf']
 
 # %% ../../nbs/text/11_terms.ipynb #95681468
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import compress, count, pairwise, repeat
@@ -45,7 +45,7 @@ def _blocks(docs: Documents, new_ids: np.ndarray, least: int = 0) -> Iterator[Do
         block = docs.run(start, stop)
         yield replace(block, ids=new_ids.take(block.ids))
 
-# %% ../../nbs/text/11_terms.ipynb #70f71c8d
+# %% ../../nbs/text/11_terms.ipynb #7b15dc02
 def document_frequency(counts: sparse.csr_array) -> np.ndarray:
     """The number of documents that hold each term."""
     frequency, step = np.zeros(counts.shape[1], np.int64), max(BLOCK_TOKENS, counts.shape[1])
@@ -80,29 +80,24 @@ class Terms:
     pairs: np.ndarray
 
     @classmethod
-    def learn(
-        cls,
-        docs: Documents,
-        bigrams: bool = True,
-        min_df: int = 1,
-        min_pair_df: int = 1,
-        also: Iterable[str] = (),
-    ) -> "Terms":
-        """The words and pairs in at least `min_df` documents; pairs need `min_pair_df` too.
-
-        The words in `also` get a column even if no document holds them.
-        """
+    def learn(cls, docs: Documents, bigrams: bool = True, min_df: int = 1) -> "Terms":
+        """The words and pairs in at least `min_df` documents."""
         if min_df == 1:  # then it is enough to know that a word occurs
             frequency = np.zeros(len(docs.words), int)
             frequency[docs.ids] = 1
         else:
             blocks = (docs.run(*cut) for cut in cuts(docs.offsets, len(docs.words)))
             frequency = reduce(add, (document_frequency(block.counts()) for block in blocks))
-        words = sorted({*compress(docs.words, (frequency >= min_df).tolist()), *also})
-        if not bigrams or docs.form == "counts":
-            return cls(words, np.empty(0, np.int64))
-        new_ids = cls(words, np.empty(0, np.int64))._columns_of(docs)
-        return cls(words, _frequent_pairs(docs, new_ids, len(words), max(min_df, min_pair_df)))
+        words = sorted(set(compress(docs.words, (frequency >= min_df).tolist())))
+        return cls.with_pairs(words, docs, min_df) if bigrams else cls(words, np.empty(0, np.int64))
+
+    @classmethod
+    def with_pairs(cls, words: list[str], docs: Documents, min_df: int) -> "Terms":
+        """These words, and the pairs of them that are in at least `min_df` documents."""
+        alone = cls(words, np.empty(0, np.int64))
+        if docs.form == "counts":
+            return alone
+        return cls(words, _frequent_pairs(docs, alone._columns_of(docs), len(words), min_df))
 
     def __len__(self) -> int:
         return len(self.words) + len(self.pairs)
@@ -129,6 +124,14 @@ class Terms:
 
     def _columns_of(self, docs: Documents) -> np.ndarray:
         return np.fromiter(map(self._columns.get, docs.words, repeat(-1)), np.int32)
+
+    def pairs_in(self, docs: Documents) -> Iterator[tuple[Documents, np.ndarray]]:
+        """Runs of documents, each with the place in `pairs` of what starts at each token, or -1."""
+        columns = self._columns_of(docs)
+        for cut in cuts(docs.offsets):
+            block = docs.run(*cut)
+            keys = _pair_keys(replace(block, ids=columns.take(block.ids)), len(self.words))
+            yield block, self._pair_index.get_indexer(keys).astype(np.int32)
 
     def count(self, docs: Documents, dtype: type = float) -> sparse.csr_array:
         """How often each term (column) occurs in each document (row)."""

@@ -23,10 +23,9 @@ from .clauses import NEGATED
 from .documents import Documents, from_tokens
 from .rules import Everyday, Plain
 from .segmenters import EXTRAS, segmenter
-from .spelling import DOUBLED
 from .words import PUNCTUATION, Span
 
-# %% ../../nbs/text/10_tokens.ipynb #dc50734a
+# %% ../../nbs/text/10_tokens.ipynb #402a5932
 ENGLISH = ENGLISH_STOP_WORDS.union(
     ["did", "does", "doing", "having", "just", "s", "t", "let's", "i'm", "im", "ive"],
     [
@@ -122,14 +121,6 @@ class Tokenizer:
         if self.rules is None or docs.form != "text":
             return self
         return replace(self, rules=self.rules.fitted(docs, lexicon))
-
-    def knowing(self, words: Iterable[str]) -> "Tokenizer":
-        """This tokenizer, with no spelling from a corpus but those of `words`."""
-        if self.rules is None:
-            return self
-        known = DOUBLED.union(word.removeprefix(NEGATED) for word in words)
-        spellings = tuple(word for word in self.rules.spellings if word in known)
-        return replace(self, rules=replace(self.rules, spellings=spellings))
 
     @property
     def _rules(self) -> Plain:

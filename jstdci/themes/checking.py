@@ -59,7 +59,7 @@ def spread_over(
     members[:, -1] = ~members[:, :-1].any(axis=1)
     return members, sides
 
-# %% ../../nbs/themes/08_checking.ipynb #9501a625
+# %% ../../nbs/themes/08_checking.ipynb #e90b9b76
 class ThemeChecking(ThemeReading):
     """The methods of fitted `Themes` that concern some texts as a whole."""
 
@@ -303,4 +303,4 @@ class ThemeChecking(ThemeReading):
             if learn or model.encoder:
                 return model.fit(target=texts if learn else texts[:: 1 + len(texts) // 2000])
             one = " . ".join(["good", *texts[:: 1 + len(texts) // 300]])
-            return model.fit(target=[one])._shareable()
+            return model.fit(target=[one])

@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['ARTICLES', 'VAGUE', 'MOST_TERMS', 'EVERYWHERE', 'DEICTIC', 'SUBJECTS', 'COMPANY', 'ALIKE', 'CORE', 'aspects_in',
-           'company_of', 'grouped', 'name_of', 'kindred', 'propose']
+           'company_of', 'grouped', 'name_of', 'kindred', 'plain_words', 'propose']
 
-# %% ../../nbs/themes/02_proposals.ipynb #8880b58c
+# %% ../../nbs/themes/02_proposals.ipynb #4556415a
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -26,7 +26,9 @@ from ..text.codebooks import SELF_SUFFICIENT
 from ..text.documents import Documents, from_texts
 from ..text.encoders import embed
 from ..text.languages import stop_words_of
+from ..text.privacy import public_terms, shareable, testimony
 from ..text.terms import document_frequency
+from ..text.tokens import Tokenizer
 from ..text.word_vectors import lengths_of, unit, word_table, word_vectors
 
 # %% ../../nbs/themes/02_proposals.ipynb #692ea9f4
@@ -49,14 +51,18 @@ VAGUE = """thing lot way bit couple little product item review reviewer star tim
 _CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 _WORD = regex.compile(r"[\p{L}\p{M}]{3,}|[\p{Han}\p{Katakana}\p{Hangul}]{2}")
 
-# %% ../../nbs/themes/02_proposals.ipynb #76029c69
+# %% ../../nbs/themes/02_proposals.ipynb #43209130
 MOST_TERMS, EVERYWHERE, DEICTIC = 400, 0.25, 0.3
 
 
 def aspects_in(
-    tokens: Documents, texts: list[str], polarity: Polarity, unwanted: Iterable[str]
+    tokens: Documents,
+    plain: np.ndarray,
+    texts: list[str],
+    polarity: Polarity,
+    unwanted: Iterable[str],
 ) -> pd.DataFrame:
-    """The terms that could be aspects, weightiest first: each one's `word`, `ids` and `weight`."""
+    """The possible aspects among `plain` words, weightiest first: `word`, `ids` and `weight`."""
     language, words = getattr(polarity.tokenizer.rules, "language", None) or "en", tokens.words
     stem = Stemmer.Stemmer(polarity.tokenizer.stem or "porter", 0).stemWord
 
@@ -79,8 +85,7 @@ def aspects_in(
     table["valence"] = polarity.valences(
         [stem(w) for w in words] if polarity.tokenizer.stem else words
     )
-    stop = stop_words_of(language) - SUBJECTS
-    table = table[[bool(_WORD.fullmatch(word)) and word not in stop for word in words]]
+    table = table[plain]
     sums = dict.fromkeys(["n", "the", "this", "capitals"], "sum")
     table = table.sort_values(["n", "word"], ascending=[False, True])
     terms = table.groupby([stem(word) for word in table.word], sort=False).agg(
@@ -154,7 +159,7 @@ def grouped(vectors: np.ndarray, weights: np.ndarray, alike: float) -> list[list
         )
     return [sorted(groups[g]) for g in np.argsort(-weights, kind="stable") if groups[g]]
 
-# %% ../../nbs/themes/02_proposals.ipynb #ee12076d
+# %% ../../nbs/themes/02_proposals.ipynb #696d5fb6
 def name_of(word: str, ids: list[int], tokens: Documents, plain: np.ndarray, space: str) -> str:
     """A word, or the pair that it mostly stands in. A name may hold only `plain` words."""
     own, pairs = np.isin(tokens.ids, ids), Counter[tuple[int, int]]()
@@ -185,6 +190,12 @@ def kindred(words: list[str], weights: np.ndarray, used: np.ndarray) -> list[str
     return [word for word in found if word not in words and word not in stop]
 
 
+def plain_words(tokens: Documents, tokenizer: Tokenizer, stop: frozenset[str]) -> np.ndarray:
+    """Which words may stand in a codebook: no stop word, and none that could identify a text."""
+    kept = set(shareable(tokens.words, testimony(tokens), public_terms(tokenizer), raw=True)) - stop
+    return np.array([word in kept and bool(_WORD.fullmatch(word)) for word in tokens.words], bool)
+
+
 def propose(
     texts: list[str],
     polarity: Polarity,
@@ -198,16 +209,19 @@ def propose(
         reader.apply(from_texts(texts)),
         getattr(reader.rules, "language", None) or "en",
     )
-    if not tokens.words or (terms := aspects_in(tokens, texts, polarity, unwanted)).empty:
+    stop = stop_words_of(language)
+    eligible = plain_words(tokens, reader, stop - SUBJECTS)
+    if (
+        not eligible.any()
+        or (terms := aspects_in(tokens, eligible, texts, polarity, unwanted)).empty
+    ):
         return {}
     words, held = terms.word.tolist(), csr_array(tokens.counts() > 0, dtype=np.float32)
     forms = terms.ids.explode().astype(int)  # each term's words
     owners = csr_array((np.ones(len(forms)), (forms, forms.index)), (held.shape[1], len(terms)))
     X = csr_array(held @ owners > 0, dtype=np.float32)
-    stop, frequency = stop_words_of(language), document_frequency(held)
-    plain = np.array(
-        [bool(_WORD.fullmatch(word)) and word not in stop for word in tokens.words], bool
-    )
+    frequency = document_frequency(held)
+    plain = eligible & np.array([word not in stop for word in tokens.words])
     vectors, alike = (
         company_of(X, held[:, np.argsort(-frequency * plain, kind="stable")[:800]]),
         2 * ALIKE,
