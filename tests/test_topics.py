@@ -114,8 +114,17 @@ def test_complaints_only(topics):
 
 
 def test_german_is_not_judged_by_an_english_lexicon(run):
-    texts = ["Ich finde, dass die Klinge scharf ist.", "Das ist ein Griff, der nicht gut ist."]
-    pd.DataFrame({"text": 20 * texts, "stars": 20 * [5, 1]}).to_csv("de.csv", index=False)
+    adjectives = ["lange", "kurze", "neue", "breite", "schmale"]
+    adverbs = ["wirklich", "leider", "ziemlich", "immer", "überhaupt"]
+    texts = [
+        text
+        for adjective, adverb in zip(adjectives, adverbs, strict=True)
+        for text in (
+            f"Ich finde, dass die {adjective} Klinge {adverb} scharf ist.",
+            f"Das ist der {adjective} Griff, der {adverb} nicht gut ist.",
+        )
+    ]
+    pd.DataFrame({"text": 4 * texts, "stars": 20 * [5, 1]}).to_csv("de.csv", index=False)
     printed = run("topics de.csv --topics 2 --save m")
     assert "looks like German" in printed.err and "sentiment not judged" in printed.out
     assert not {"ich", "ist", "das"} & {word for own in load("m").themes_.values() for word in own}
@@ -125,14 +134,31 @@ def test_german_is_not_judged_by_an_english_lexicon(run):
 
 
 @pytest.mark.parametrize(
-    "language, module, texts, word",
+    "language, module, sentence, before, after, word",
     [
-        ("ja", "fugashi", ["電池がすぐに切れてしまう。", "画面がとても明るいです。"], "電池"),
-        ("zh", "rjieba", ["电池很快就没电了。", "屏幕非常清晰。"], "电池"),
+        (
+            "ja",
+            "fugashi",
+            "{}電池が{}切れてしまう。",
+            "新しい 古い 小さい 大きい 安い",
+            "すぐ また よく もう 急に",
+            "電池",
+        ),
+        (
+            "zh",
+            "rjieba",
+            "{}电池{}就没电了。",
+            "这个 那个 我的 原装 备用",
+            "很快 马上 半天 昨天 突然",
+            "电池",
+        ),
     ],
 )
-def test_a_language_without_spaces_has_themes_of_whole_words(language, module, texts, word):
+def test_a_language_without_spaces_has_themes_of_whole_words(
+    language, module, sentence, before, after, word
+):
     pytest.importorskip(module)
+    texts = list(map(sentence.format, before.split(), after.split()))
     model = Themes(2, language=language, random_state=0).fit(10 * texts)
     assert word in model.themes_[model.passages(texts).theme[0]]
 

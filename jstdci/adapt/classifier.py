@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['UNHEARD', 'whole_batch', 'CrossDomainClassifier']
 
-# %% ../../nbs/adapt/29_classifier.ipynb #ac8f7419
+# %% ../../nbs/adapt/29_classifier.ipynb #572cd735
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
@@ -27,7 +27,7 @@ from .explanations import make_glossary, target_only_frequency
 from .familiarity import make_profile
 from .methods import METHODS
 from .preparing import Readable, domains_of, make_task, readable, shift_notes
-from .privacy import anonymous
+from .privacy import names_people
 from .rows import ByPosition, Rows, rows_of
 from .scorer import UNREAD, Batch, EncoderPart, Fit, Scorer
 from .source import CAUTIONS
@@ -45,7 +45,7 @@ from ..text.documents import Documents, concatenate
 from ..text.encoders import as_encoder, check_saveable, is_multilingual
 from ..text.tokens import Tokenizer
 
-# %% ../../nbs/adapt/29_classifier.ipynb #1c727cbd
+# %% ../../nbs/adapt/29_classifier.ipynb #dca9c69a
 UNHEARD = "The lexicon does not tell the source's classes apart, so it had no say."
 
 
@@ -353,7 +353,8 @@ class CrossDomainClassifier(Checking, BaseEstimator):
     def _shareable(self) -> Self:
         """The same model, without the names of its rows and with its codebook as plain data."""
         other = copy(self)
-        other.rows_ = anonymous(self.rows_)
+        if names_people(self.rows_.index):
+            other.rows_ = Rows(self.rows_.blank)
         if not isinstance(self.codebook, str | Path | None):
             other.codebook = read_codebook(self.codebook)
         return other
