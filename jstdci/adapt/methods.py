@@ -39,7 +39,7 @@ from ..svm.newton import Matrix
 from ..svm.tsvm import TSVM
 from ..text.documents import Documents, concatenate
 from ..text.domains import Counts
-from ..text.terms import Terms, inverse_frequency, tfidf
+from ..text.terms import inverse_frequency, tfidf
 from ..text.tokens import Tokenizer
 
 Method = Callable[[Task], Fit]
@@ -137,7 +137,7 @@ def maxent(task: Task) -> Fit:
     scorer = Scorer(counts.tokenizer, counts.terms, [CountPart(weights)], intercept)
     return unadapted(task, scorer, counts)
 
-# %% ../../nbs/adapt/15_methods.ipynb #74d7b737
+# %% ../../nbs/adapt/15_methods.ipynb #fe24ac93
 LOW_COVERAGE = 0.02
 
 
@@ -153,12 +153,21 @@ def _topic_model(task: Task, parts: list[Documents]) -> JST:
     return from_parts(JST, parts_of(model.fit(words)))
 
 
+def _covering(task: Task, model: JST) -> Counts:
+    """The counts of the task's words, and of any others that the topic model was told to keep."""
+    counts = task.counted(_paper_tokenizer(task), bigrams=False)
+    words = sorted({*counts.terms.words, *model.vocabulary_.terms})
+    if words == counts.terms.words:
+        return counts
+    terms = replace(counts.terms, words=words)
+    parts = task.apart(task.together(counts.tokenizer))
+    return Counts(counts.tokenizer, terms, *map(terms.count, parts))
+
+
 def _augmented(task: Task, pool: bool = False, select: bool = False) -> Fit:
     """Algorithm 1, with or without Algorithm 2's pool and the selection of features."""
     model = _topic_model(task, [task.source, task.unlabelled, task.target])
-    tokenizer = _paper_tokenizer(task)
-    terms = Terms(sorted(model.vocabulary_.terms), np.empty(0, np.int64))
-    counts = Counts(tokenizer, terms, *map(terms.count, task.apart(task.together(tokenizer))))
+    counts = _covering(task, model)
     columns = np.searchsorted(np.array(counts.terms.words, object), model.vocabulary_.terms)
     rows, labels = _with_pool(task, model, counts) if pool else (counts.source, task.labels)
     X = augment(rows, topic_counts(model, rows[:, columns]))
