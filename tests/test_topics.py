@@ -296,3 +296,9 @@ def test_themes_and_their_sentiment_agree_with_peoples(data):
     scores = scores.query("method == 'codebook'").set_index("task").score
     assert scores["theme and sentiment"] > 0.52 and scores["several labels"] > 0.72
     assert scores.filter(like="count").between(0.7, 1.3).all()
+
+
+def test_a_theme_with_a_semicolon_in_its_name_can_be_an_answer():
+    themes = Themes(seeds={"till; queue": "queue", "seats": "chairs"}).fit(cafe().text)
+    themes.tell({0: "till; queue: negative; seats: positive"})
+    assert set(themes.passages(cafe().text[:1]).theme) >= {"till; queue", "seats"}

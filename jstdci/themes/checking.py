@@ -59,7 +59,7 @@ def spread_over(
     members[:, -1] = ~members[:, :-1].any(axis=1)
     return members, sides
 
-# %% ../../nbs/themes/08_checking.ipynb #e90b9b76
+# %% ../../nbs/themes/08_checking.ipynb #c4fadd74
 class ThemeChecking(ThemeReading):
     """The methods of fitted `Themes` that concern some texts as a whole."""
 
@@ -187,7 +187,7 @@ class ThemeChecking(ThemeReading):
         if not isinstance(answer, list | tuple | set) and label_key(answer) in SKIPS:
             return None
         names, pairs = Classes(self.themes_, option="the theme in --themes"), []
-        for item in labels_of(answer, several=True):
+        for item in labels_of(answer, several=True, known=names):
             name, colon, side = str(item).rpartition(":")
             name, side = (
                 (name, side) if colon and label_key(item) not in names.by_key else (item, "")
