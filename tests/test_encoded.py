@@ -66,7 +66,7 @@ def test_an_encoder_does_not_hide_the_shares_of_a_familiar_target():
 
 def test_an_encoder_ties_two_scripts_and_its_student_learns_the_second(tmp_path):
     foreign = kitchen.text.str.translate(TO_CYRILLIC)
-    clf = fit(foreign[:200])
+    clf = fit(foreign[:200], min_df=5)  # no word of a made-up script is public
     assert (clf.transduction_ == kitchen.label[:200]).mean() > 0.9
     with pytest.raises(InputError, match="holds no code"):
         clf.save(tmp_path / "model")

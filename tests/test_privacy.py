@@ -127,6 +127,15 @@ def test_a_given_min_df_is_honoured_in_the_file(tmp_path, model):
     np.testing.assert_array_equal(loaded.predict_proba(LATER), model.predict_proba(LATER))
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_a_source_with_no_word_to_keep_says_so_and_gives_the_prior(method):
+    texts = ["αβγ δεζ", "ηθι κλμ", "νξο πρσ", "τυφ χψω"]
+    model = CrossDomainClassifier(method, jst=JST(2, n_iter=3))
+    with pytest.warns(UserWarning, match="give min_df=1"):
+        model.fit(texts, [0, 0, 1, 1], texts)
+    np.testing.assert_allclose(model.predict_proba(texts), 0.5, atol=0.01)
+
+
 def test_a_handful_of_texts_still_makes_a_useful_file(tmp_path):
     texts = ["Refund my payment", "Wrong invoice", "The parcel is late", "No delivery yet"]
     model = CrossDomainClassifier().fit(texts, ["billing", "billing", "shipping", "shipping"])

@@ -24,7 +24,7 @@ from .posterior import log_joint
 from .prior import Prior
 from .shards import Shards
 
-# %% ../../nbs/jst/07_chains.ipynb #2b0a693e
+# %% ../../nbs/jst/07_chains.ipynb #8f4da03a
 PAUSE = 25  # sweeps between two looks at the counts
 
 
@@ -72,7 +72,7 @@ class Chain:
             prior = update_alpha(prior, histograms)
         trace = {
             **self.trace,
-            sweeps.stop: log_joint(counts, histograms, prior) / counts.data.sum(),
+            sweeps.stop: log_joint(counts, histograms, prior) / max(counts.data.sum(), 1),
         }
         summed = self.summed + counts.astype(float) if average else 0
         n_summed = self.n_summed + 1 if average else 0

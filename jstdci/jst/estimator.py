@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['JST']
 
-# %% ../../nbs/jst/10_estimator.ipynb #169db592
+# %% ../../nbs/jst/10_estimator.ipynb #d0e89cf8
 from copy import copy
 from pathlib import Path
 from typing import Any, Self
@@ -27,12 +27,11 @@ from .settings import check_settings, fit_tokenizer, is_matrix, look_up
 from .shards import start_shards
 from .vocabulary import Census, choose_vocabulary, rank_words, take_census
 from ..text.documents import Documents
-from ..text.domains import only_named
 from ..text.inputs import as_documents
 from ..text.lexicons import load_lexicon
 from ..text.tokens import Tokenizer
 
-# %% ../../nbs/jst/10_estimator.ipynb #2ab31fd4
+# %% ../../nbs/jst/10_estimator.ipynb #92c1ff74
 @saved_as("JST")
 class JST(TransformerMixin, BaseEstimator):
     """The joint sentiment-topic model: sentiment and topics from unlabelled documents.
@@ -258,7 +257,11 @@ class JST(TransformerMixin, BaseEstimator):
         model = copy(self)
         if (columns := self.vocabulary) is not None:  # which names unmodelled words too
             columns = sorted(columns, key=columns.get) if hasattr(columns, "get") else columns
-            model.vocabulary = only_named(map(str, columns), self.vocabulary_.terms)
+            used = set(self.vocabulary_.terms)
+            model.vocabulary = [
+                name if name in used else f"(unused {n})"
+                for n, name in enumerate(map(str, columns))
+            ]
         save_model(model, path)
 
     @property
@@ -293,7 +296,7 @@ class JST(TransformerMixin, BaseEstimator):
             )
         self.classes_ = np.array(LABELS[self.n_labels])
         self.vocabulary_, self.valence_ = vocabulary, valence
-        self.lexicon_coverage_ = float(np.average(~np.isnan(valence), weights=frequency))
+        self.lexicon_coverage_ = float(frequency[~np.isnan(valence)].sum() / census.tokens.total())
         return make_prior(
             lexicon_mask(valence, self.n_labels, self.mask),
             self.n_topics,

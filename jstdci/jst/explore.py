@@ -27,7 +27,7 @@ from ..text.inputs import as_documents, raw_texts
 from ..text.lexicons import load_lexicon, match_lexicon
 from ..text.tokens import Tokenizer
 
-# %% ../../nbs/jst/16_explore.ipynb #6c5958a6
+# %% ../../nbs/jst/16_explore.ipynb #c1bf3aa6
 LOW_COVERAGE = 0.08  # of the tokens; VADER lists a fifth of English reviews, a twentieth of German
 REVIEW_SETTINGS: dict[str, Any] = {
     "reverse": True,
@@ -54,11 +54,13 @@ def review_model(texts: Iterable[str], n_topics: int = 10, **params: Any) -> JST
     """
     jst = JST(n_topics, **{**REVIEW_SETTINGS, **params})
     docs, tokenizer = as_documents(raw_texts(texts)), jst.tokenizer or REVIEW_SETTINGS["tokenizer"]
-    vocabulary = choose_vocabulary(
-        take_census(docs, tokenizer), tokenizer, jst.min_df, jst.max_words
-    )
+    census = take_census(docs, tokenizer)
+    vocabulary = choose_vocabulary(census, tokenizer, jst.min_df, jst.max_words)
     valence = match_lexicon(load_lexicon(jst.lexicon), vocabulary.terms, tokenizer)
-    if np.average(np.nan_to_num(valence) != 0, weights=vocabulary.frequency) < LOW_COVERAGE:
+    if (
+        vocabulary.frequency[np.nan_to_num(valence) != 0].sum()
+        < LOW_COVERAGE * census.tokens.total()
+    ):
         return jst
     polarity = grow_lexicon(vocabulary.encode(docs).counts(), valence)
     entries = [word.replace("not ", NEGATED) for word in vocabulary.words]

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Census', 'take_census', 'Vocabulary', 'common_terms', 'choose_vocabulary', 'rank_words']
 
-# %% ../../nbs/jst/08_vocabulary.ipynb #b587c40c
+# %% ../../nbs/jst/08_vocabulary.ipynb #9defb082
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
@@ -16,7 +16,7 @@ from ..core.model_file import saved_as
 from ..text.clauses import NEGATED
 from ..text.documents import Documents
 from ..text.lexicons import Lexicon
-from ..text.privacy import joined, public_terms, shareable, testimony
+from ..text.privacy import joined, no_words, public_terms, shareable, testimony
 from ..text.terms import document_frequency
 from ..text.tokens import Tokenizer
 
@@ -60,7 +60,7 @@ def take_census(docs: Documents, tokenizer: Tokenizer) -> Census:
         dict(zip(unabridged.words, testimony(unabridged), strict=True)),
     )
 
-# %% ../../nbs/jst/08_vocabulary.ipynb #d60d645f
+# %% ../../nbs/jst/08_vocabulary.ipynb #8f57de40
 @saved_as("jst.Vocabulary")
 @dataclass(frozen=True)
 class Vocabulary:
@@ -92,11 +92,7 @@ def common_terms(
     if min_df:
         return common
     heard = np.array([census.heard[term] for term in common])
-    if kept := shareable(common, heard, public_terms(tokenizer, lexicon), raw):
-        return kept
-    raise InputError(
-        "Every word is so rare that it could identify a text. Add documents, or give min_df=1."
-    )
+    return shareable(common, heard, public_terms(tokenizer, lexicon), raw)
 
 
 def choose_vocabulary(
@@ -110,6 +106,9 @@ def choose_vocabulary(
     if not census.tokens:
         raise InputError("The documents are empty, or hold only stop words: nothing to model.")
     common = common_terms(census, tokenizer, min_df, lexicon)
+    if not common:
+        terms = no_words()
+        return Vocabulary(tokenizer, terms, terms, np.ones(1, int))
     terms = sorted(common, key=lambda term: (-census.tokens[term], term))[:max_words]
 
     rarest_first = sorted(

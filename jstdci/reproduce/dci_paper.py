@@ -42,7 +42,7 @@ TABLE_1 = pd.DataFrame.from_dict(
     columns=["ISVM", "TSVM", *DCFS, "best other"],
 )
 
-# %% ../../nbs/reproduce/13_dci_paper.ipynb #6a16459b
+# %% ../../nbs/reproduce/13_dci_paper.ipynb #d3f7416d
 def bag_of_words(problem: Problem) -> Documents:
     """A problem's documents as counts of single words, less stop words."""
     docs = Tokenizer(stop_words="english", keep_negators=False).apply(documents_of(problem))
@@ -53,7 +53,7 @@ def score_dci(
     problem: Problem, methods: Sequence[str], seed: int, bag: Documents, dcf: str, n_pivots: int
 ) -> list[Row]:
     """Score methods under the paper's settings."""
-    dci = DCI(n_pivots, dcf=dcf, min_support=30, standardize=False)
+    dci = DCI(n_pivots, dcf=dcf, min_support=30, min_df=3, standardize=False)
     rows = score_methods(problem, methods, seed, bag, dci)
     return [row | {"dcf": dcf, "pivots": n_pivots} for row in rows]
 

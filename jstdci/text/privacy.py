@@ -4,9 +4,10 @@
 
 # %% auto #0
 __all__ = ['HANDFUL', 'N_WINDOWS', 'testimony', 'joined', 'witnesses', 'public_terms', 'is_long_number', 'shareable',
-           'shareable_terms', 'shareable_counts', 'discreetly_fitted']
+           'shareable_terms', 'no_words', 'shareable_counts', 'discreetly_fitted']
 
-# %% ../../nbs/text/25_privacy.ipynb #1106b112
+# %% ../../nbs/text/25_privacy.ipynb #a35afbce
+import warnings
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import lru_cache
@@ -138,7 +139,7 @@ def shareable(
         or (n and word.removeprefix(NEGATED) in public)
     ]
 
-# %% ../../nbs/text/25_privacy.ipynb #365d0304
+# %% ../../nbs/text/25_privacy.ipynb #237bd5ff
 def shareable_terms(
     docs: Documents,
     public: Collection[str],
@@ -158,6 +159,16 @@ def shareable_terms(
     return Terms(words, candidates.pairs[witnesses(heard) == HANDFUL])
 
 
+def no_words() -> list[str]:
+    """The vocabulary when no word may be held: one term that matches nothing."""
+    warnings.warn(
+        "Every word is so rare that it could identify a text, so the model has none. "
+        "Add documents, or give min_df=1.",
+        stacklevel=2,
+    )
+    return ["(no word)"]
+
+
 def shareable_counts(
     domains: Domains, tokenizer: Tokenizer, bigrams: bool = True, lexicon: Lexicon | None = None
 ) -> Counts:
@@ -166,6 +177,8 @@ def shareable_counts(
         return domains.count(tokenizer, bigrams)
     docs = domains.together(tokenizer)
     terms = shareable_terms(docs, public_terms(tokenizer, lexicon), domains.is_raw, bigrams)
+    if not terms.words:
+        terms = replace(terms, words=no_words())
     return Counts(tokenizer, terms, *map(terms.count, domains.apart(docs)))
 
 
