@@ -6,7 +6,7 @@
 __all__ = ['Folder', 'MDS_DOMAINS', 'WEBIS_DOMAINS', 'UCI_DOMAINS', 'NEWSGROUP_TASKS', 'REUTERS_TASKS', 'SRAA_TASKS', 'locate',
            'read_mds', 'read_mds_counts', 'read_webis', 'read_movies', 'read_uci', 'read_newsgroups', 'read_reuters',
            'read_sraa', 'read_tweeteval', 'read_sst', 'read_airline_tweets', 'read_restaurants',
-           'read_restaurant_pairs', 'read_banking', 'load_example']
+           'read_restaurant_pairs', 'read_banking', 'read_webkb', 'read_emotions', 'read_app_reviews', 'load_example']
 
 # %% ../nbs/corpora.ipynb #c94043f2
 import html
@@ -27,7 +27,7 @@ from .tables.reading import read_table
 
 Folder = str | PathLike[str]
 
-# %% ../nbs/corpora.ipynb #f0f08636
+# %% ../nbs/corpora.ipynb #55642e16
 class _Corpus(NamedTuple):
     title: str
     path: str
@@ -92,6 +92,24 @@ _CORPORA = {
         "banking77",
         "Casanueva et al. 2020",
         "github.com/PolyAI-LDN/task-specific-datasets",
+    ),
+    "webkb": _Corpus(
+        "WebKB's four largest classes, as two tables",
+        "webkb",
+        "Craven et al. 1998",
+        "www.cs.cmu.edu/~webkb/",
+    ),
+    "goemotions": _Corpus(
+        "GoEmotions, in Ekman's classes",
+        "goemotions/comments.csv",
+        "Demszky et al. 2020",
+        "github.com/google-research/google-research/tree/master/goemotions",
+    ),
+    "apps": _Corpus(
+        "Sentences from app reviews, by intent",
+        "app_reviews/sentences.csv",
+        "Panichella et al. 2015",
+        "the paper's replication package",
     ),
     "mpqa": _Corpus(
         "MPQA subjectivity lexicon",
@@ -360,6 +378,27 @@ def read_banking(data: Folder, part: str, seed: int = 0) -> pd.DataFrame:
     return _shuffled(
         pd.read_csv(locate(data, "banking77", f"{part}.csv")).to_numpy().tolist(), seed
     )
+
+# %% ../nbs/corpora.ipynb #143aa920
+def _labelled(path: Path, seed: int) -> pd.DataFrame:
+    table = pd.read_csv(path, keep_default_na=False)
+    return _shuffled(list(zip(table.text, table.label, strict=True)), seed)
+
+
+def read_webkb(data: Folder, part: str, seed: int = 0) -> pd.DataFrame:
+    """Read the "source" or the "target" part of WebKB."""
+    check_choice("part", part, ["source", "target"])
+    return _labelled(locate(data, "webkb", f"{part}.csv"), seed)
+
+
+def read_emotions(data: Folder, seed: int = 0) -> pd.DataFrame:
+    """Read 3,000 comments, each with one of six emotions or "other"."""
+    return _labelled(locate(data, "goemotions"), seed)
+
+
+def read_app_reviews(data: Folder, seed: int = 0) -> pd.DataFrame:
+    """Read 1,364 sentences from app reviews, each with one of four intents."""
+    return _labelled(locate(data, "apps"), seed)
 
 # %% ../nbs/corpora.ipynb #24af56aa
 def load_example() -> tuple[pd.DataFrame, pd.DataFrame]:

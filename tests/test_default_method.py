@@ -70,3 +70,27 @@ def test_sentiment_is_not_taken_for_a_subject_when_no_lexicon_knows_it(data):
 def test_a_target_of_one_class_stays_one(data):
     problem = named(data, "hard-targets", "books → kitchen, all negative")
     assert score_methods(problem, ["auto"], seed=0)[0]["accuracy"] > 0.92
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "WebKB",  # two of its classes are no subjects
+        "WebKB, project or student",  # these are, but the source's words still carry
+        "WebKB's source, in halves",  # word vectors only blur what the terms know
+    ],
+)
+def test_where_an_svm_is_good_adapting_does_no_harm(data, task):
+    none, auto = score_methods(named(data, "no-harm", task), ["none", "auto"], seed=0)
+    assert auto["accuracy"] > none["accuracy"] - 0.015
+    assert auto["macro_f1"] > none["macro_f1"] - 0.02
+    assert auto["confidence"] < auto["accuracy"] + 0.03
+
+
+def test_following_the_subjects_does_not_empty_a_small_class(data):
+    posts = named(data, "20news-four", "first two → rest")
+    target = first_of_each(posts.target, {"comp": 400, "rec": 400, "sci": 70, "talk": 400})
+    labels = fitted(Problem("little science", posts.source[:1500], target), 0).transduction_
+    right = labels == target.label
+    assert right.mean() > 0.9
+    assert right.groupby(target.label).mean().min() > 0.4

@@ -37,8 +37,8 @@ def study(guess: Guess, members: np.ndarray, rng: np.random.Generator) -> Linear
         students.append(linear(block, per_class(weights), per_class(scores)).unit * weight)
     return reduce(add, students).unit
 
-# %% ../../nbs/adapt/13_self_training.ipynb #ade2ec09
-ROUNDS, SUBJECT_ROUNDS, ROWS_A_PAIR = 2, 6, 15
+# %% ../../nbs/adapt/13_self_training.ipynb #7d12f02e
+ROUNDS, SUBJECT_ROUNDS, ROWS_A_PAIR = 2, 8, 15
 HARD = 8  # a quarter of a deviation past the boundary is 88% sure
 
 

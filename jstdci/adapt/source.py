@@ -4,11 +4,12 @@
 
 # %% auto #0
 __all__ = ['LEAST_POLAR', 'TEACHER', 'LEXICON', 'HEAVIEST', 'LIGHTEST', 'ALIGNED_LABELS', 'ALIGNED_SCORES', 'SUBJECT_WORDS',
-           'COMMONPLACE', 'NEW_DOMAIN', 'FAR', 'NO_WORDS', 'ANCHOR', 'SHARPNESS', 'CAUTIONS', 'quality',
-           'polarity_of_classes', 'weight_of', 'source_masses', 'NotSentiment', 'with_lexicon', 'carried_accuracy',
-           'subjects_to_follow', 'teach', 'source_guess']
+           'COMMONPLACE', 'LEAST_SIGNAL', 'MEDIAN', 'LOWEST_DECILE', 'STILL_CARRIES', 'CAUTION', 'NEW_DOMAIN', 'FAR',
+           'NO_WORDS', 'ANCHOR', 'SHARPNESS', 'CAUTIONS', 'quality', 'polarity_of_classes', 'weight_of',
+           'held_out_loss', 'source_masses', 'NotSentiment', 'with_lexicon', 'carried_accuracy', 'subjects_to_follow',
+           'shares_above', 'led_by_subjects', 'teach', 'source_guess']
 
-# %% ../../nbs/adapt/12_source.ipynb #590c2c23
+# %% ../../nbs/adapt/12_source.ipynb #4e557b8d
 from dataclasses import replace
 
 import numpy as np
@@ -17,14 +18,21 @@ from .features import Block, linear
 from .guesses import Corpus, Guess
 from .probabilities import per_class, spread, standard
 from jstdci.adapt.quantification import (
-    STRETCH,
     novelty,
     shares_in_new_domain,
     shares_in_same_domain,
 )
 from .ridge import CrossFit, Ridge, cross_fit_dense, deal, masses, twins
 from .sentiment import Polarity, sentiment_guess
-from .subjects import Neighbours, alignment, shares_by_heaps, smooth, subjects
+from jstdci.adapt.subjects import (
+    Neighbours,
+    alignment,
+    shares_by_heaps,
+    signal_kept,
+    smooth,
+    subjects,
+)
+from .task import Task
 from ..text.clauses import NEGATED
 from ..text.terms import document_frequency
 
@@ -54,7 +62,7 @@ def polarity_of_classes(corpus: Corpus) -> np.ndarray | None:
     is_sentiment = polar > max(strong, LEAST_POLAR, 2 / np.sqrt(len(size)))
     return balance @ members / members.sum(axis=0) if is_sentiment else None
 
-# %% ../../nbs/adapt/12_source.ipynb #4ecc8a5b
+# %% ../../nbs/adapt/12_source.ipynb #ce287de7
 TEACHER = Ridge(penalty=1.5, focus=1, dense_penalty=12)
 LEXICON, HEAVIEST, LIGHTEST = 1.5, 3.0, 0.25
 
@@ -63,6 +71,13 @@ def weight_of(block: float, terms: float) -> float:
     """A block's weight, given its quality and that of the terms."""
     weight = min((block / max(terms, 1e-9)) ** 4, HEAVIEST)
     return weight if weight > LIGHTEST else 0
+
+
+def held_out_loss(scores: np.ndarray, task: Task) -> float:
+    """The negative log-likelihood of the source's labels, once its scores are calibrated."""
+    logits = SHARPNESS * standard(scores)
+    logits += task.link.shift(logits, task.source_shares)
+    return task.link.loss(logits * task.link.scale(logits, task.members), task.members)[0]
 
 
 def source_masses(corpus: Corpus, groups: np.ndarray) -> np.ndarray:
@@ -102,13 +117,15 @@ def carried_accuracy(source: np.ndarray, labels: np.ndarray, target: np.ndarray)
     leads = [np.diff(np.partition(scores, -2)[:, -2:]) for scores in (here, there)]
     return float(np.mean(leads[1] > np.quantile(leads[0], np.mean(here.argmax(axis=1) != labels))))
 
-# %% ../../nbs/adapt/12_source.ipynb #b2164b6d
+# %% ../../nbs/adapt/12_source.ipynb #000bbcb2
 ALIGNED_LABELS, ALIGNED_SCORES, SUBJECT_WORDS, COMMONPLACE = 0.52, 0.3, 20, 0.2
+LEAST_SIGNAL = 0.75
 
 
 def subjects_to_follow(corpus: Corpus, scores: np.ndarray) -> np.ndarray | None:
     """The target's positions among its subjects, if its classes are subjects."""
-    task, words = corpus.task, corpus.tokens.words  # all of them, since no subject is saved
+    task = corpus.task
+    words = corpus.tokens.words  # all of them, since no subject is saved
     labelled, _, target = (part.counts(np.float32) for part in task.apart(corpus.tokens))
     target = target[corpus.distinct[0]]
     if np.median(target.sum(axis=1)) < SUBJECT_WORDS:
@@ -116,12 +133,67 @@ def subjects_to_follow(corpus: Corpus, scores: np.ndarray) -> np.ndarray | None:
     topical = document_frequency(labelled) < COMMONPLACE * len(task.labels)
     topical &= [not word.startswith(NEGATED) for word in words]
     source = subjects(labelled[:, np.flatnonzero(topical)], task.n_classes, task.seed)
-    if alignment(task.members, source) <= ALIGNED_LABELS:
+    of_labels = alignment(task.members, source)
+    if np.average(of_labels, weights=task.members.var(axis=0)) <= ALIGNED_LABELS:
         return None
     positions = subjects(target, task.n_classes, task.seed)
-    return positions if alignment(scores, positions) > ALIGNED_SCORES else None
+    of_scores = alignment(scores, positions)
+    if of_scores.mean() <= ALIGNED_SCORES or signal_kept(of_labels, of_scores) <= LEAST_SIGNAL:
+        return None
+    return positions
 
-# %% ../../nbs/adapt/12_source.ipynb #333457ad
+# %% ../../nbs/adapt/12_source.ipynb #2c23cccd
+MEDIAN = 0.5
+LOWEST_DECILE = 0.1
+STILL_CARRIES = 0.25  # half as many rows above the median as at home
+
+
+def shares_above(
+    quantile: float, source: np.ndarray, labels: np.ndarray, target: np.ndarray
+) -> np.ndarray:
+    """The share of the target that each class wins above a quantile of its members' scores."""
+    n_classes = source.shape[1]
+    bars = np.array([np.quantile(source[labels == k, k], quantile) for k in range(n_classes)])
+    winners = target.argmax(axis=1)
+    above = target.max(axis=1) > bars[winners]
+    return np.bincount(winners[above], minlength=n_classes) / len(target)
+
+# %% ../../nbs/adapt/12_source.ipynb #4a341096
+CAUTION = 0.33  # how far rough shares are drawn back towards the source's
+
+
+def led_by_subjects(corpus: Corpus, guess: Guess, held_out: np.ndarray) -> Guess | None:
+    """The guess made to follow the target's subjects, or None if that would do harm."""
+    task = corpus.task
+    model = guess.model
+    if shares_above(MEDIAN, held_out, task.labels, model.scores).sum() > STILL_CARRIES:
+        return None
+    if (positions := subjects_to_follow(corpus, model.scores)) is None:
+        return None
+    start = standard(standard(smooth(model.scores, positions)) + 0.2 * model.unit.scores)
+    least = shares_above(LOWEST_DECILE, held_out, task.labels, model.scores)
+    neighbours = Neighbours(positions, least, task.seed)
+    rough = (guess.shares + shares_by_heaps(start, guess.shares)) / 2
+    cautious = rough + CAUTION * (task.source_shares - rough)
+    shares = neighbours.settle(start, cautious, n_steps=10)
+
+    terms = corpus.terms
+    words = terms.target[:, : len(corpus.counts.terms.words)]  # pairs add only noise here
+    words.resize(terms.target.shape)
+    blocks = {replace(terms, target=words) if b is terms else b: w for b, w in guess.blocks.items()}
+    return replace(
+        guess,
+        model=(model.unit * (SHARPNESS / 0.6)).cut(task.link, shares),
+        shares=shares,
+        blocks=blocks,
+        anchor=ANCHOR / 4,
+        sides=None,
+        scale=guess.scale * 0.6,
+        carried=(1 + guess.carried) / 2,
+        subjects=(start, neighbours),
+    )
+
+# %% ../../nbs/adapt/12_source.ipynb #f0cf7971
 NEW_DOMAIN, FAR, NO_WORDS = 0.04, 0.5, 0.82  # novelties
 ANCHOR, SHARPNESS = 0.3, 3.5  # a familiar target adds 1 to the anchor
 
@@ -145,8 +217,7 @@ def teach(corpus: Corpus, is_sentiment: bool) -> tuple[Guess, np.ndarray]:
     if not task.link.multilabel:
         shares = familiar * shares_in_same_domain(held_out, members, model.scores)
         if familiar < 1:
-            stretch = STRETCH if is_sentiment else 1
-            shares += (1 - familiar) * shares_in_new_domain(terms, taught, sides, stretch)
+            shares += (1 - familiar) * shares_in_new_domain(terms, taught, sides)
 
     blocks: dict[Block, float] = {terms: 1.0}
     if task.encoded or (corpus.english and not is_sentiment):
@@ -163,8 +234,11 @@ def teach(corpus: Corpus, is_sentiment: bool) -> tuple[Guess, np.ndarray]:
             model, held_out, blocks[vectors] = own, scores, HEAVIEST
         elif weight := weight_of(quality(scores, members), quality(held_out, members)):
             factor = weight * spread(model.scores) / spread(own.scores)
-            model, held_out = model + own * factor, held_out + scores * factor
-            blocks[vectors] = min(weight**3, HEAVIEST)
+            both = held_out + scores * factor
+            if held_out_loss(both, task) < held_out_loss(held_out, task):
+                model += own * factor
+                held_out = both
+                blocks[vectors] = min(weight**3, HEAVIEST)
     caution = CAUTIONS[int(distance > NEW_DOMAIN / 2) + int(distance > FAR)]
     return Guess(model, shares, blocks, ANCHOR + familiar, caution, sides), held_out
 
@@ -198,22 +272,6 @@ def source_guess(corpus: Corpus, polarity: np.ndarray | None) -> Guess:
         return replace(lexicon, model=blend.cut(link, shares), shares=shares, caution=guess.caution)
     carried = carried_accuracy(held_out, task.labels, model.scores)
     guess = replace(guess, scale=scale, carried=carried)
-    sharpness, is_new_subject = SHARPNESS, polarity is None and familiar <= 0.5
-    if is_new_subject and (positions := subjects_to_follow(corpus, model.scores)) is not None:
-        start = standard(standard(smooth(model.scores, positions)) + 0.2 * model.unit.scores)
-        neighbours = Neighbours(positions, task.seed)
-        rough = (guess.shares + shares_by_heaps(start, guess.shares)) / 2
-        shares, terms = neighbours.settle(start, rough, n_steps=10), corpus.terms
-        words = terms.target[:, : len(corpus.counts.terms.words)]  # pairs add only noise here
-        words.resize(terms.target.shape)
-        blocks = {
-            replace(terms, target=words) if b is terms else b: w for b, w in guess.blocks.items()
-        }
-        guess, sharpness = (
-            replace(guess, blocks=blocks, scale=scale * 0.6, carried=(2 + carried) / 3),
-            SHARPNESS / 0.6,
-        )
-        guess = replace(
-            guess, shares=shares, anchor=ANCHOR / 4, sides=None, subjects=(start, neighbours)
-        )
-    return replace(guess, model=(model.unit * sharpness).cut(link, guess.shares))
+    if polarity is None and familiar <= 0.5 and (led := led_by_subjects(corpus, guess, held_out)):
+        return led
+    return replace(guess, model=(model.unit * SHARPNESS).cut(link, guess.shares))

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['Suite', 'SUITES', 'Problem', 'every_pair', 'mds_domains', 'first_of_each', 'mds', 'skewed', 'mds_skewed',
            'small_source', 'several_sources', 'posts_of', 'newsgroups', 'four_classes', 'newsgroups_skewed', 'reuters',
-           'sraa', 'uci', 'other_lengths', 'webis', 'japanese', 'in_domain', 'three_classes', 'complaints',
-           'many_classes', 'uneven', 'hard_targets']
+           'sraa', 'uci', 'other_lengths', 'webis', 'japanese', 'halves', 'in_domain', 'no_harm', 'three_classes',
+           'complaints', 'many_classes', 'uneven', 'hard_targets']
 
 # %% ../../nbs/reproduce/01_suites.ipynb #0c42c21b
 from collections.abc import Callable, Iterator
@@ -155,7 +155,13 @@ def japanese(data: Path, seed: int) -> Iterator[Problem]:
     train, test = (corpora.read_webis(data, "jp", "books", p, seed) for p in ("train", "test"))
     yield Problem("books", train, test)
 
-# %% ../../nbs/reproduce/01_suites.ipynb #6a435afa
+# %% ../../nbs/reproduce/01_suites.ipynb #d5c3475b
+def halves(name: str, table: pd.DataFrame) -> Problem:
+    """The first half of a shuffled table as the source, and the rest as the target."""
+    half = len(table) // 2
+    return Problem(name, table[:half], table[half:].reset_index(drop=True))
+
+
 def in_domain(data: Path, seed: int) -> Iterator[Problem]:
     """Source and target are random halves of one domain."""
     domains = mds_domains(data, seed)
@@ -163,8 +169,30 @@ def in_domain(data: Path, seed: int) -> Iterator[Problem]:
     topics = next(newsgroups(data, seed))
     domains[topics.name] = topics.source
     for name, table in domains.items():
-        half = len(table) // 2
-        yield Problem(name, table[:half], table[half:].reset_index(drop=True))
+        yield halves(name, table)
+
+# %% ../../nbs/reproduce/01_suites.ipynb #512cd8f8
+def no_harm(data: Path, seed: int) -> Iterator[Problem]:
+    """University pages, and halves of corpora whose classes are intents, emotions or aspects."""
+    many, four = (corpora.read_webkb(data, part, seed) for part in ("source", "target"))
+    yield Problem("WebKB", many, four)
+    yield Problem("WebKB, swapped", four, many)
+    yield Problem("WebKB, 500 labels", many[:500], four)
+    two = (t[t.label.isin(["project", "student"])].reset_index(drop=True) for t in (many, four))
+    yield Problem("WebKB, project or student", next(two), next(two))
+
+    restaurants = corpora.read_restaurants(data, seed)
+    tables = {
+        "WebKB's source": many,
+        "app reviews": corpora.read_app_reviews(data, seed),
+        "emotions": corpora.read_emotions(data, seed),
+        "airline tweets": corpora.read_airline_tweets(data, seed)[:4000],
+        "film sentences": corpora.read_sst(data, seed)[:4000],
+        "restaurant aspects": restaurants.assign(label=restaurants.aspect),
+        "Banking77": corpora.read_banking(data, "train", seed)[:6000],
+    }
+    for name, table in tables.items():
+        yield halves(f"{name}, in halves", table)
 
 # %% ../../nbs/reproduce/01_suites.ipynb #a8dc048e
 def three_classes(data: Path, seed: int) -> Iterator[Problem]:
@@ -197,7 +225,7 @@ def many_classes(data: Path, seed: int) -> Iterator[Problem]:
     train, test = (corpora.read_banking(data, part, seed) for part in ("train", "test"))
     yield Problem("Banking77", train[:4000], test)
 
-# %% ../../nbs/reproduce/01_suites.ipynb #589824bb
+# %% ../../nbs/reproduce/01_suites.ipynb #060e954d
 def uneven(data: Path, seed: int) -> Iterator[Problem]:
     """Four classes that are 54, 23, 14 and 8% of the target, from a more even source."""
     posts = corpora.read_newsgroups(data, seed)
@@ -246,6 +274,7 @@ SUITES: dict[str, Suite] = {
     "20news-four": four_classes,
     "uneven": uneven,
     "in-domain": in_domain,
+    "no-harm": no_harm,
     "small-source": small_source,
     "several-sources": several_sources,
     "japanese": japanese,
