@@ -7,9 +7,7 @@ __all__ = ['T', 'R', 'checksum', 'sources_of', 'seal_of', 'Kernel', 'kernel', 's
            'showing_progress', 'progress']
 
 # %% ../../nbs/core/02_runtime.ipynb #7e64dda5
-import ctypes
 import gc
-import platform
 import re
 import sys
 from collections import deque
@@ -174,19 +172,11 @@ def ahead(function: Callable[[T], R], items: Iterable[T], n_threads: int) -> Ite
                 yield waiting.popleft().result()
         yield from (future.result() for future in waiting)
 
-# %% ../../nbs/core/02_runtime.ipynb #025da0b2
+# %% ../../nbs/core/02_runtime.ipynb #b2bd957a
 def tune_process() -> None:
-    """Collect garbage seldom, hand over the interpreter soon, and reuse freed memory."""
+    """Collect garbage seldom, and hand over the interpreter soon."""
     gc.set_threshold(2_000_000)
     sys.setswitchinterval(1e-4)
-    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
-        import pyarrow as pa
-
-        trim_threshold, mmap_threshold, arena_max, mallopt = -1, -3, -8, ctypes.CDLL(None).mallopt
-        mallopt(mmap_threshold, 2**25)
-        mallopt(trim_threshold, 2**27)
-        mallopt(arena_max, 1)
-        pa.set_memory_pool(pa.system_memory_pool())
 
 # %% ../../nbs/core/02_runtime.ipynb #1745c478
 _watching: ContextVar[bool] = ContextVar("watching", default=False)

@@ -12,7 +12,6 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import accumulate, islice, repeat
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -83,22 +82,19 @@ def whole_word(entry: str) -> str | None:
     spans = word_spans(entry)
     return spans[0][2] if spans and spans[0][:2] == (0, len(entry)) else None
 
-# %% ../../nbs/text/03_words.ipynb #5aa6af9b
+# %% ../../nbs/text/03_words.ipynb #adea5fac
 _SPACES = bytes.maketrans(b"\t\n\v\f\r", b"     ")
 
 
-def _pieces(texts: list[bytes]) -> tuple[Any, Documents]:
-    """The distinct pieces, each with the space after it, and the texts as their numbers."""
-    joined = b" ".join([*texts, b""]).translate(_SPACES)
-    starts = np.flatnonzero(np.frombuffer(b" " + joined, np.uint8) == ord(" ")).astype(
-        np.int64, copy=False
-    )
-    buffers = [None, pa.py_buffer(starts), pa.py_buffer(joined)]
-    pieces = pa.Array.from_buffers(pa.large_binary(), len(starts) - 1, buffers).dictionary_encode()
-    offsets = np.searchsorted(starts, offsets_of(np.fromiter(map(len, texts), int) + 1))
+def _pieces(texts: list[bytes]) -> tuple[pa.Array, Documents]:
+    """The distinct pieces, and the texts as their numbers."""
+    spaced = pa.array([text.translate(_SPACES) for text in texts], pa.large_binary())
+    lists = pc.split_pattern(spaced, " ")
+    pieces = lists.flatten().dictionary_encode()
+    offsets = offsets_of(lists.value_lengths())
     return pieces.dictionary, Documents([], pieces.indices.to_numpy(), offsets)
 
-# %% ../../nbs/text/03_words.ipynb #291e4651
+# %% ../../nbs/text/03_words.ipynb #8142e622
 _ASCII = bytes(range(128)).decode()
 UNUSUAL = r"[^!-~]|[0-9][.,][0-9]"
 _KEPT = "abcdefghijklmnopqrstuvwxyz0123456789'.,;:!?\n"
@@ -109,7 +105,7 @@ _LOOSE_APOSTROPHE = re.compile(rb"'(?:(?<![a-z0-9]')|(?![a-z0-9]))")
 _LISTS = pa.list_(pa.large_binary())
 
 
-def _joined(entries: Any, separator: bytes) -> bytes:
+def _joined(entries: pa.Array, separator: bytes) -> bytes:
     whole = pa.LargeListArray.from_arrays([0, len(entries)], entries)
     return pc.binary_join(whole, pa.scalar(separator, pa.large_binary()))[0].as_py()
 
@@ -121,7 +117,7 @@ def _spaced_out(pieces: bytes) -> bytes:
     return pieces
 
 
-def _numbered(lists: Any) -> Documents:
+def _numbered(lists: pa.Array) -> Documents:
     """Arrow's lists of bytes as documents, less the empty entries. None holds a line feed."""
     entries = lists.flatten().dictionary_encode()
     words = _joined(entries.dictionary, b"\n").decode(errors="surrogatepass").split("\n")
@@ -133,9 +129,8 @@ def _numbered(lists: Any) -> Documents:
     return docs.renumber(words[:empty] + words[empty + 1 :], np.insert(ids, empty, -1))
 
 
-def _cut_pieces(pieces: Any, cut: Callable[[str], list[str]], unusual: str) -> Documents:
+def _cut_pieces(pieces: pa.Array, cut: Callable[[str], list[str]], unusual: str) -> Documents:
     """The words of each piece."""
-    pieces = pc.binary_slice(pieces, 0, -1)
     odd, order = np.flatnonzero(pc.match_substring_regex(pieces, unusual)), np.arange(len(pieces))
     strings = _joined(pieces.take(odd), b" ").decode(errors="surrogatepass").split(" ")
     one_by_one = pa.array(list(map(cut, strings[: len(odd)])), _LISTS)
