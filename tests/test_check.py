@@ -90,6 +90,26 @@ def test_no_answer_is_lost_to_a_kill_or_an_interrupt():
     assert saved("mine.xlsx") == given
 
 
+@pytest.mark.usefixtures("run")
+def test_the_keys_of_a_search_and_ctrl_c_on_a_terminal():
+    BOOKS.assign(label=[f"kind {n % 40}" for n in BOOKS.index]).to_csv("books.csv", index=False)
+    with Terminal(f"{CHECK} mine.csv") as terminal:
+        os.write(terminal.near, b"\t")  # too early to be an answer
+        terminal.until(r"\(40 of 40\)")
+        for keys, then in [
+            ("28\x7f", r"> 2\x1b"),
+            ("\x1b", r"\(40 of 40\)"),
+            ("27", r"\(1 of 40\)"),
+            ("\r", r"── row.*\(40 of 40\)"),
+            ("\x03", "Run the same command to go on"),
+        ]:
+            os.write(terminal.near, keys.encode())
+            terminal.until(then)
+        assert terminal.process.wait(60) == 130
+        assert termios.tcgetattr(terminal.far)[3] & termios.ECHO
+    assert list(saved("mine.csv").values()) == ["kind 27"]
+
+
 @pytest.fixture
 def press(run, monkeypatch):
     """Run `check` here, with some keys for its user's."""

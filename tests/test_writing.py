@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 
 import pandas as pd
@@ -66,6 +66,16 @@ def test_workbook_text_is_text(tmp_path, caplog):
     assert [cell.value for cell in cells] == [*FORMULAS, "#N/A", "end_x001A_"]
     assert {cell.data_type for cell in cells} == {"s"}
     assert "escaped as _xHHHH_: 1" in caplog.text
+
+
+def test_workbook_values_come_back_as_they_were(tmp_path):
+    texts = ["_x0041_x0042_", "_x005F_x000D_\r", "<r><t>a</t></r>", "{=1}", "https://a.b", " 1 "]
+    times = [date(2024, 3, 1), datetime(2024, 3, 1), time(9, 30), timedelta(hours=30)]
+    values = [*texts, *times, True, -3, 0.1]
+    write_table([table_of(*values, datetime(1900, 1, 1, 9))], tmp_path / "a.xlsx")
+    *back, early = read_table(tmp_path / "a.xlsx")["text"]
+    assert back == values and list(map(type, back)) == list(map(type, values))
+    assert early == as_text(datetime(1900, 1, 1, 9))
 
 
 def test_workbook_limits(tmp_path, monkeypatch):
