@@ -6,7 +6,7 @@ import signal
 import pandas as pd
 import pytest
 
-from jstdci import JST, CrossDomainClassifier, InputError, load
+from jstdci import JST, CrossDomainClassifier, InputError, Themes, load
 from jstdci.cli import program
 from jstdci.cluster import connecting
 from jstdci.corpora import load_example
@@ -109,6 +109,17 @@ def test_a_dask_data_frame_is_written_by_the_workers(client, kind, tmp_path):
     labelled.to_parquet(tmp_path, compute_kwargs={"scheduler": client})
     expected = scored(model, KITCHEN.text[60:].tolist()).columns["predicted"]
     assert pd.read_parquet(tmp_path)["predicted"].tolist() == expected.tolist()
+
+
+def test_themes_label_a_dask_data_frame():
+    from jstdci.cluster.scoring import predict_partitions
+
+    texts = ["The queue was awful", " ", "Lovely coffee", "A long queue"] * 10
+    themes = Themes(seeds={"waiting": ["queue"]}, random_state=0).fit(texts)
+    table = dd.from_pandas(pd.DataFrame({"text": texts}), npartitions=2)
+    labelled = predict_partitions(themes, table).compute(scheduler="sync")
+    assert labelled.topic.tolist() == themes.label(texts).topic.tolist()
+    assert labelled.loc[1, ["predicted", "confidence"]].isna().all()
 
 
 def test_workers_of_another_version_are_refused(client, monkeypatch):

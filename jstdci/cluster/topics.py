@@ -118,7 +118,7 @@ def _send(client: Any, value: Any) -> Any:
     """A future of `value`. Unlike scattered data, it outlives the worker that holds it."""
     return client.submit(pickle.loads, pickle.dumps(value), pure=False)
 
-# %% ../../nbs/cluster/03_topics.ipynb #a6fbe5a4
+# %% ../../nbs/cluster/03_topics.ipynb #cf98abe0
 def fit_on_cluster(jst: JST, texts: Any, client: Any, folder: str | Path) -> JST:
     """Fit a `JST` on a corpus that only a Dask cluster holds.
 
@@ -143,7 +143,7 @@ def fit_on_cluster(jst: JST, texts: Any, client: Any, folder: str | Path) -> JST
         raise InputError(
             "Give a JST model. Themes need no cluster to fit, and label on one with --scheduler."
         )
-    jst._reset()
+    jst.begin_fit()
     if getattr(texts, "ndim", None) != 1 or not hasattr(texts, "to_delayed"):
         raise InputError("texts must be a Dask series. Give one column, such as frame['text'].")
     if not (Path(folder).is_dir() and all(client.run(Path(folder).resolve().is_dir).values())):
@@ -153,7 +153,7 @@ def fit_on_cluster(jst: JST, texts: Any, client: Any, folder: str | Path) -> JST
     seed = seed_from(jst.random_state)
     parts = client.map(tokenizer.split, parts, pure=False)
     censuses = client.map(take_census, parts, tokenizer=tokenizer, pure=False)
-    prior = jst._prepare(reduce(add, (census.result() for census in censuses)), tokenizer)
+    prior = jst.prepare_fit(reduce(add, (census.result() for census in censuses)), tokenizer)
     model = {"vocabulary": _send(client, jst.vocabulary_), "prior": _send(client, prior)}
 
     with TemporaryDirectory(
@@ -167,7 +167,7 @@ def fit_on_cluster(jst: JST, texts: Any, client: Any, folder: str | Path) -> JST
             counts = client.submit(total, own, pure=False).result()
             chains.append(Chain(ClusterShards(client, paths, counts), prior, jst.learn_alpha))
         del parts, censuses, own  # frees the workers' copies
-        return jst._keep_best(run_chains(chains, jst.n_iter))
+        return jst.finish_fit(run_chains(chains, jst.n_iter))
 
 
 def _as_texts(texts: Any) -> Documents:

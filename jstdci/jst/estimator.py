@@ -31,7 +31,7 @@ from ..text.inputs import as_documents
 from ..text.lexicons import load_lexicon
 from ..text.tokens import Tokenizer
 
-# %% ../../nbs/jst/10_estimator.ipynb #92c1ff74
+# %% ../../nbs/jst/10_estimator.ipynb #ae6dead9
 @saved_as("JST")
 class JST(TransformerMixin, BaseEstimator):
     """The joint sentiment-topic model: sentiment and topics from unlabelled documents.
@@ -148,13 +148,13 @@ class JST(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the topics of the documents `X`. `y` is ignored."""
-        self._reset()
+        self.begin_fit()
         docs = as_documents(X, self.vocabulary)
         if is_matrix(X, docs):
             self.n_features_in_ = len(docs.words)
         tokenizer = fit_tokenizer(self, docs)
         docs = tokenizer.split(docs)
-        prior = self._prepare(take_census(docs, tokenizer), tokenizer)
+        prior = self.prepare_fit(take_census(docs, tokenizer), tokenizer)
         docs = self.vocabulary_.encode(docs)
         corpus, seed = as_corpus(docs.ids, docs.offsets), seed_from(self.random_state)
         n_jobs = self.n_jobs if self.n_chains == 1 else 1  # else the chains take the threads
@@ -164,7 +164,7 @@ class JST(TransformerMixin, BaseEstimator):
         ]
         chains = [Chain(shards, prior, self.learn_alpha) for shards in starts]
         self._chains = run_chains(chains, self.n_iter, self.n_jobs)
-        return self._keep_best(self._chains)
+        return self.finish_fit(self._chains)
 
     def continue_fit(self, n_iter: int) -> Self:
         """Run `n_iter` more sweeps on the training documents, and average their later half."""
@@ -176,7 +176,7 @@ class JST(TransformerMixin, BaseEstimator):
                 "Fit again with a larger n_iter."
             )
         self._chains = run_chains(self._chains, n_iter, self.n_jobs)
-        return self._keep_best(self._chains)
+        return self.finish_fit(self._chains)
 
     def expected_counts(self, X: Any) -> np.ndarray:
         """Each document's expected number of tokens in each sentiment and topic.
@@ -272,13 +272,13 @@ class JST(TransformerMixin, BaseEstimator):
     def alpha_(self) -> np.ndarray:
         return self.topics_.prior.alpha
 
-    def _reset(self) -> None:
+    def begin_fit(self) -> None:
         """Check the settings and forget any earlier fit, so that two are never mixed."""
         check_settings(self)
         for name in ("topics_", "n_features_in_", "_chains"):
             self.__dict__.pop(name, None)
 
-    def _prepare(self, census: Census, tokenizer: Tokenizer) -> Prior:
+    def prepare_fit(self, census: Census, tokenizer: Tokenizer) -> Prior:
         """Choose the vocabulary, look it up in the lexicon, and return the starting prior."""
         is_numbered = hasattr(self, "n_features_in_") and self.vocabulary is None
         min_df = self.min_df or (1 if is_numbered else None)  # numbers give nothing away
@@ -307,7 +307,8 @@ class JST(TransformerMixin, BaseEstimator):
             reverse=bool(self.reverse),
         )
 
-    def _keep_best(self, chains: list[Chain]) -> Self:
+    def finish_fit(self, chains: list[Chain]) -> Self:
+        """Keep the topics of the chain that ended with the highest likelihood."""
         self.n_iter_ = chains[0].n_sweeps
         self.trace_sweeps_ = np.array(list(chains[0].trace))
         self.log_likelihood_ = np.array([list(chain.trace.values()) for chain in chains])
