@@ -34,14 +34,14 @@ MAX_MODEL_JSON_BYTES = 2**28  # its JSON part, which takes several times its siz
 MAX_WORKBOOK_BYTES = 10**9  # a workbook, unpacked
 MAX_PACKING = 100  # a large workbook's unpacked size over its own; real ones are near 10
 
-# %% ../../nbs/core/01_checks.ipynb #9de4fefd
-def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
+# %% ../../nbs/core/01_checks.ipynb #387cf739
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     """Refuse an argument that is not one of `choices`."""
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be one of {', '.join(choices)}; got {value!r}.")
 
 
-def check_integer(name: str, value: Any, minimum: int = 1) -> None:
+def check_integer(name: str, value: object, minimum: int = 1) -> None:
     """Refuse an argument that is not a whole number of at least `minimum`."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
         raise InputError(f"{name} must be a whole number of at least {minimum}; got {value!r}.")

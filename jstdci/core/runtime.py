@@ -140,8 +140,8 @@ def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
     return compiled
 
-# %% ../../nbs/core/02_runtime.ipynb #0142e58f
-def seed_from(random_state: Any) -> int:
+# %% ../../nbs/core/02_runtime.ipynb #59bd418c
+def seed_from(random_state: int | np.random.RandomState | None) -> int:
     """Turn None, an integer or a `RandomState` into one seed."""
     from sklearn.utils import check_random_state
 

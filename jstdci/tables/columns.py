@@ -30,8 +30,8 @@ from jstdci.tables.layout import (
 )
 from .reading import Column, as_text, cells_of, name_of, place_of, spelt, texts_of
 
-# %% ../../nbs/tables/11_columns.ipynb #0bf210a4
-def leaves(value: Any, keys: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+# %% ../../nbs/tables/11_columns.ipynb #0867ef87
+def leaves(value: object, keys: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
     """Yield the keys that lead to each plain value inside a cell."""
     if isinstance(value, list):
         for item in value:
@@ -43,7 +43,7 @@ def leaves(value: Any, keys: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
         yield keys
 
 
-def is_counts(cell: Any) -> bool:
+def is_counts(cell: object) -> bool:
     """Does a cell map terms to numbers?"""
     return isinstance(cell, dict) and all(isinstance(n, int | float) for n in cell.values())
 
@@ -91,7 +91,8 @@ def columns_called(table: pd.DataFrame, name: str) -> Sequence[Column]:
         return [int(name) - 1] if 1 <= int(name) <= table.shape[1] else []
     if "." not in name:
         return []
-    wanted, (head, *keys) = plain_name(name), name.split(".")
+    wanted = plain_name(name)
+    (head, *keys) = name.split(".")
     seen = [c for c in plain_columns(table) if plain_name(name_of(table, c)) == wanted]
     typed = [(position, tuple(keys)) for position in named(table, [head])]
     return seen[:1] or [column for column in typed if extent(cells_of(table, column))][:1]
@@ -107,12 +108,13 @@ def find_column(table: pd.DataFrame, name: str, path: Path) -> Column:
         raise InputError(f"{path} has several columns {name!r}; give the number, {numbers}.")
     return found[0]
 
-# %% ../../nbs/tables/11_columns.ipynb #818ac870
+# %% ../../nbs/tables/11_columns.ipynb #793e59c3
 def text_columns(table: pd.DataFrame, names: Sequence[str], path: Path) -> list[Column]:
     """The columns named, or else the obvious column of text."""
     if names:
         return [find_column(table, name, path) for name in names]
-    top, every = table.head(SAMPLE_ROWS), plain_columns(table)
+    top = table.head(SAMPLE_ROWS)
+    every = plain_columns(table)
     texts = {c: [text for text in texts_of(top, c) if text.strip()] for c in every}
     worded = [c for c in every if not (texts[c] and all(map(NUMBER.fullmatch, texts[c])))]
     familiar = nearest(table, [*worded, *nearest(table, every, ["text"])], ["text"], TEXT_NAMES)
@@ -153,19 +155,22 @@ def present_text(table: pd.DataFrame, names: Sequence[str], path: Path) -> list[
         log.warning(f"{path} has no column {', '.join(map(repr, absent))}; using the rest.")
     return [find_column(table, name, path) for name in present]
 
-# %% ../../nbs/tables/11_columns.ipynb #ffc73ada
+# %% ../../nbs/tables/11_columns.ipynb #1703d37a
 def documents_in(table: pd.DataFrame, columns: Sequence[Column]) -> list[Any]:
     """The document in each row of a table."""
     parts = [cells_of(table, column) for column in columns]
     filled = (cell for cell in parts[0] if cell is not None)
     documents: list[Any]
     if len(parts) == 1 and is_counts(next(filled, None)) and all(map(is_counts, filled)):
-        documents, limit, unit = [cell or {} for cell in parts[0]], MAX_TOKENS, "terms"
+        documents = [cell or {} for cell in parts[0]]
+        limit = MAX_TOKENS
+        unit = "terms"
     else:
         documents, *others = map(as_prose, parts)
         if others:
             documents = ["\n".join(filter(None, r)) for r in zip(documents, *others, strict=True)]
-        limit, unit = MAX_CHARACTERS, "characters"
+        limit = MAX_CHARACTERS
+        unit = "characters"
     if max(sizes := list(map(len, documents)), default=0) > limit:
         row = next(row for row, size in enumerate(sizes) if size > limit)
         raise InputError(
@@ -213,11 +218,11 @@ def label_column(
         )
     return found[0]
 
-# %% ../../nbs/tables/11_columns.ipynb #f7a4dbb8
+# %% ../../nbs/tables/11_columns.ipynb #65633762
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null"}
 
 
-def tidied(cell: Any) -> str:
+def tidied(cell: object) -> str:
     """A label without stray spaces, and a whole number without its plus sign or decimals."""
     text = " ".join(unicodedata.normalize("NFKC", as_text(cell)).split()).replace("−", "-")
     text = text.removeprefix("__label__")
@@ -225,7 +230,7 @@ def tidied(cell: Any) -> str:
     return whole[1] if whole else text
 
 
-def label_key(cell: Any) -> str | None:
+def label_key(cell: object) -> str | None:
     """What all the spellings of a label share; None if there is no label."""
     key = tidied(cell).casefold().replace("’", "'")
     bare = key.lstrip("\"'“‘").rstrip(" .,;:!。\"'”")
@@ -245,8 +250,8 @@ def clean_labels(cells: Sequence[Any]) -> list[Any]:
     class_of = {spelling: classes.get(label_key(spelling)) for spelling in counts}
     return [class_of[spelling] for spelling in spellings]
 
-# %% ../../nbs/tables/11_columns.ipynb #d15d66cf
-def parted(text: str, known: Iterable[Any]) -> list[str]:
+# %% ../../nbs/tables/11_columns.ipynb #1ee4f703
+def parted(text: str, known: Iterable[object]) -> list[str]:
     """Cut a text at each `;` or `|` that is not within the name of a known class."""
     names = [str(name) for name in known if re.search("[;|；]", str(name))]
     whole = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
@@ -254,7 +259,7 @@ def parted(text: str, known: Iterable[Any]) -> list[str]:
     return [part.strip() for part in parts]
 
 
-def labels_of(cell: Any, several: bool = False, known: Iterable[Any] = ()) -> list[Any]:
+def labels_of(cell: object, several: bool = False, known: Iterable[object] = ()) -> list[Any]:
     """The different labels in a cell. Among `several`, `a; b` is two, unless it is `known`."""
     if isinstance(cell, str) and re.fullmatch(r"""\[(\s*['"].*['"]\s*|[\d\s,-]*)\]""", cell):
         cell = [item.strip(" '\"") for item in cell[1:-1].split(",")]

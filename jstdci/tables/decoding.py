@@ -39,8 +39,9 @@ def open_bytes(path: Path) -> Iterator[Any]:
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
 
-# %% ../../nbs/tables/02_decoding.ipynb #157f2bcc
-BLOCK, IN_USE = 2**16, chardet.EncodingEra.MODERN_WEB
+# %% ../../nbs/tables/02_decoding.ipynb #17430cae
+BLOCK = 2**16
+IN_USE = chardet.EncodingEra.MODERN_WEB
 
 
 def find_encoding(path: Path) -> str:

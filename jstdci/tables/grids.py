@@ -69,10 +69,12 @@ def count_subheaders(names: Row, below: list[Row]) -> int:
     kinds = below and is_blank(below[0][0]) and set(map(plain_name, below[0])) & QUESTION_KINDS
     return int(len(restated) > 1 or "response id" in restated or bool(kinds))
 
-# %% ../../nbs/tables/05_grids.ipynb #641eee22
+# %% ../../nbs/tables/05_grids.ipynb #0688d331
 def evened(rows: Rows, names: Row, unit: str, path: Path) -> Rows:
     """Drop blank rows and repeated headers, pad the short rows, and refuse the long ones."""
-    width, n_short, first_short = len(names), 0, 0
+    width = len(names)
+    n_short = 0
+    first_short = 0
     for number, row in rows:
         if len(row) == width and row != names and row[0] and str(row[0]).strip():
             yield number, row
@@ -88,7 +90,8 @@ def evened(rows: Rows, names: Row, unit: str, path: Path) -> Rows:
             log.info(f"{path}: skipped {unit} {number}, which closes a block of code.")
         elif extent(row):
             if len(row) < width:
-                n_short, first_short = n_short + 1, first_short or number
+                n_short = n_short + 1
+                first_short = first_short or number
             yield number, (row + [""] * width)[:width]
     if n_short:
         log.warning(f"{path}: padded {n_short:,} short rows, the first on {unit} {first_short}.")

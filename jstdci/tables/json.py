@@ -20,11 +20,12 @@ from .grids import Rows, table_in
 from .layout import count_known, extent, names_text
 from .options import Reading
 
-# %% ../../nbs/tables/08_json.ipynb #55112be0
-DECODER, SPACE = json.JSONDecoder(), re.compile(r"[\s\ufeff]*")
+# %% ../../nbs/tables/08_json.ipynb #28c5ebd9
+DECODER = json.JSONDecoder()
+SPACE = re.compile(r"[\s\ufeff]*")
 
 
-def nests_too_deep(value: Any, text: str) -> bool:
+def nests_too_deep(value: object, text: str) -> bool:
     """Does the value that a text spells nest beyond the limit?"""
     if len(text) <= 2 * MAX_NESTING or text.count("{") + text.count("[") <= MAX_NESTING:
         return False
@@ -40,7 +41,8 @@ def values_in(text: str, line: int, path: Path) -> Iterator[tuple[int, Any]]:
     """Yield each JSON value of a text that starts on some line, with its own line's number."""
     start = end = 0
     while (position := SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-        line, start = line + text.count("\n", start, position), position
+        line = line + text.count("\n", start, position)
+        start = position
         try:
             value, end = DECODER.raw_decode(text, start)
             too_deep = nests_too_deep(value, text[start:end])
@@ -78,7 +80,7 @@ def json_values(path: Path, encoding: str | None) -> Iterator[tuple[int, Any]]:
                 is_plain = False
             yield from [(later, value)] if is_plain else values_in(line, later, path)
 
-# %% ../../nbs/tables/08_json.ipynb #bcc1175d
+# %% ../../nbs/tables/08_json.ipynb #0c6912d9
 def indexed(rows: dict[str, dict[str, Any]]) -> list[Any]:
     """Records, each with its key, if the keys say more than the order does."""
     if list(rows) == list(map(str, range(len(rows)))):
@@ -94,13 +96,16 @@ def name_likeness(keys: Iterable[str]) -> tuple[bool, bool, int]:
 
 def own_rows(table: dict[str, Any]) -> list[Any] | None:
     """The rows of an object that is itself a table, or None if it is not one."""
-    parts, kinds = list(table.values()), set(map(type, table.values()))
-    names, data = table.get("columns"), table.get("data", table.get("rows"))
+    parts = list(table.values())
+    kinds = set(map(type, table.values()))
+    names = table.get("columns")
+    data = table.get("data", table.get("rows"))
     if isinstance(names, list) and isinstance(data, list) and set(map(type, data)) == {list}:
         names = [str(n.get("name", n) if isinstance(n, dict) else n) for n in names]
         index = table.get("index")
         if isinstance(index, list) and len(index) == len(data) and index != [*range(len(data))]:
-            names, data = ["index", *names], [[i, *row] for i, row in zip(index, data, strict=True)]
+            names = ["index", *names]
+            data = [[i, *row] for i, row in zip(index, data, strict=True)]
         return [tuple(names), *data]
     is_flat = kinds == {list} and any(p and not isinstance(p[0], dict | list) for p in parts)
     if is_flat and len(set(map(len, parts))) == 1:
@@ -117,7 +122,7 @@ def own_rows(table: dict[str, Any]) -> list[Any] | None:
         return indexed({key: {"text": text} for key, text in table.items()})
     return None
 
-# %% ../../nbs/tables/08_json.ipynb #71767db0
+# %% ../../nbs/tables/08_json.ipynb #68f412be
 def tables_in(value: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
     """Yield the tables inside an object, the shallowest first, each with its dotted path."""
     level = list(value.items())
@@ -135,12 +140,12 @@ def tables_in(value: dict[str, Any]) -> Iterator[tuple[str, list[Any]]]:
         level = deeper
 
 
-def has_text(row: Any) -> bool:
+def has_text(row: object) -> bool:
     """Does a record have a string under one of the usual names for text?"""
     return isinstance(row, dict) and names_text([k for k in row if isinstance(row[k], str)])
 
 
-def rows_in(value: Any, path: Path, reading: Reading) -> list[Any]:
+def rows_in(value: object, path: Path, reading: Reading) -> list[Any]:
     """The rows of a file's only value."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
@@ -162,21 +167,24 @@ def rows_in(value: Any, path: Path, reading: Reading) -> list[Any]:
     log.info(f"{path}: read the rows under {found[0]!r}.")
     return tables[found[0]]
 
-# %% ../../nbs/tables/08_json.ipynb #41119eaf
-def as_record(value: Any) -> dict[str, Any]:
+# %% ../../nbs/tables/08_json.ipynb #43fe2d38
+def as_record(value: object) -> dict[str, Any]:
     """A row as an object."""
     return value if isinstance(value, dict) else {"text": value}
 
 
 def read_json(path: Path, reading: Reading) -> Rows:
     """Read JSON Lines, or a JSON table in any common shape."""
-    unit, held = "line", None
+    unit = "line"
+    held = None
     top = [value for _, value in islice(json_values(path, reading.encoding), 2)]
     if len(top) == 1:
-        unit, held = "record", (top := rows_in(top[0], path, reading))
+        unit = "record"
+        held = (top := rows_in(top[0], path, reading))
     elif top and all(isinstance(page, list) and set(map(type, page)) == {dict} for page in top):
         pages = (rows_in(page, path, reading) for _, page in json_values(path, reading.encoding))
-        unit, held = "record", (top := list(chain.from_iterable(pages)))
+        unit = "record"
+        held = (top := list(chain.from_iterable(pages)))
 
     def values() -> Iterator[tuple[int, Any]]:
         return json_values(path, reading.encoding) if held is None else enumerate(held, 1)

@@ -17,7 +17,7 @@ from typing import Any
 from ..core.checks import MAX_CHARACTERS
 from .options import ONE_COLUMN
 
-# %% ../../nbs/tables/03_layout.ipynb #8be99ac8
+# %% ../../nbs/tables/03_layout.ipynb #c8088a7f
 Row = list[Any]
 
 TEXT_NAMES = (
@@ -29,7 +29,7 @@ RATING_NAMES = ("stars", "rating", "star rating", "overall", "score")
 KNOWN_NAMES = {*TEXT_NAMES, *LABEL_NAMES, *RATING_NAMES, "id", "title", "date", "category"}
 
 
-def is_blank(cell: Any) -> bool:
+def is_blank(cell: object) -> bool:
     """Is a cell missing, or only space?"""
     return cell is None or (isinstance(cell, str) and not cell.strip())
 
@@ -42,7 +42,7 @@ def extent(row: Row) -> int:
     return length
 
 
-def plain_name(name: Any) -> str:
+def plain_name(name: object) -> str:
     """A column's name as lower-case words."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[_-]", " ", str(name)[:1000])
     return " ".join(spaced.casefold().split())
@@ -53,7 +53,7 @@ def count_known(row: Row) -> int:
     short = (cell for cell in row if len(str(cell).strip()) < 40)  # spares reading whole reviews
     return len(KNOWN_NAMES.intersection(map(plain_name, short)))
 
-# %% ../../nbs/tables/03_layout.ipynb #b91419fb
+# %% ../../nbs/tables/03_layout.ipynb #b38fe2e5
 def split_line(line: str, separator: str) -> Row:
     """The cells of a line whose quotes are only text."""
     return line.rstrip("\r\n").split(separator)
@@ -70,7 +70,8 @@ def split_rows(
     CSV's rules. It may raise an error, or return False to have the first line taken literally.
     """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
-    lines, number = iter(lines), 1
+    lines = iter(lines)
+    number = 1
     taken: list[str] = []
     put_back: deque[str] = deque()
 
@@ -97,7 +98,7 @@ def split_rows(
         put_back.extendleft(reversed(taken[1:]))
         taken.clear()
 
-# %% ../../nbs/tables/03_layout.ipynb #f45af23c
+# %% ../../nbs/tables/03_layout.ipynb #016d58ba
 MAX_TITLE_ROWS = 200
 
 
@@ -109,7 +110,8 @@ def usual(values: Iterable[int]) -> int:
 
 def find_start(rows: Sequence[Row]) -> int:
     """The position of the table's first row among some rows that are not blank."""
-    top, width = rows[:MAX_TITLE_ROWS], max(usual(map(extent, r)) for r in (rows, rows[-9:]))
+    top = rows[:MAX_TITLE_ROWS]
+    width = max(usual(map(extent, r)) for r in (rows, rows[-9:]))
     known = list(map(count_known, top))
     if max(known, default=0) > 1:
         return known.index(max(known))

@@ -26,7 +26,7 @@ from jstdci.tables.layout import (
 )
 from .options import ONE_COLUMN, Reading
 
-# %% ../../nbs/tables/04_quotes.ipynb #99d0e9d6
+# %% ../../nbs/tables/04_quotes.ipynb #f702961d
 class Record(NamedTuple):
     """Some lines that hold a quote, and their cells by CSV's rules; None if they break them."""
 
@@ -51,7 +51,8 @@ class Evidence:
             return row is not None
 
         rows = {n: row for n, row in split_rows(sample, separator, noted) if extent(row)} or {1: []}
-        self.separator, self.start = separator, list(rows)[find_start(list(rows.values()))]
+        self.separator = separator
+        self.start = list(rows)[find_start(list(rows.values()))]
         self.width = len(rows[self.start])
         self.rows = [row for n, row in rows.items() if n >= self.start]
         lengths = Counter(map(len, self.rows))
@@ -113,12 +114,14 @@ class Evidence:
         )
         return self.fits(record.row or []) and (is_header or any(c in text for c in protected))
 
-# %% ../../nbs/tables/04_quotes.ipynb #2ffb9927
+# %% ../../nbs/tables/04_quotes.ipynb #ba05c5b3
 class Judge:
     """Decides, record by record, whether quotes delimit cells or are a part of the text."""
 
     def __init__(self, evidence: Evidence, quotes: str | None, path: Path) -> None:
-        self.file, self.quotes, self.path = evidence, quotes, path
+        self.file = evidence
+        self.quotes = quotes
+        self.path = path
         self.trusting = evidence.needed or quotes in ("double", "backslash")
         self.left_open = 0
         self.said: set[str] = set()
@@ -197,7 +200,7 @@ class Judge:
             self.said.add(remark)
             speak(f"Line {number} of {self.path}, like any others of its kind, {remark}.")
 
-# %% ../../nbs/tables/04_quotes.ipynb #85ea82a1
+# %% ../../nbs/tables/04_quotes.ipynb #912286b8
 def doubled(line: str) -> str:
     """A line with CSV's escapes in place of backslashes."""
     return re.sub(r'\\(["\\])', lambda found: '""' if found[1] == '"' else "\\", line)
@@ -215,20 +218,25 @@ def first_lines(lines: Iterator[str]) -> list[str]:
 
 def delimited_rows(lines: Iterator[str], path: Path, reading: Reading) -> Iterator[tuple[int, Row]]:
     """Yield each row of delimited text, with the number of its first line."""
-    sample, separator, quotes = first_lines(lines), reading.separator, reading.quotes
+    sample = first_lines(lines)
+    separator = reading.separator
+    quotes = reading.quotes
     if separator and "separator" in reading.hints:
         theirs, ours = (table_likeness(sample, s) for s in (separator, find_separator(sample)))
         contradicted = ours[0] > 1 if separator == ONE_COLUMN else not any(theirs)
         separator = None if contradicted and ours > theirs else separator
     if sample and (declared := re.fullmatch(r'"?sep=([^"\r\n])"?\W*', sample[0], re.IGNORECASE)):
-        sample[0], separator = "\n", separator or declared[1]
+        sample[0] = "\n"
+        separator = separator or declared[1]
     separator = separator or find_separator(sample)
-    evidence, lines = Evidence(sample, separator), chain(sample, lines)
+    evidence = Evidence(sample, separator)
+    lines = chain(sample, lines)
     if quotes == "none" and not ("quotes" in reading.hints and evidence.needed):
         return ((number, split_line(line, separator)) for number, line in enumerate(lines, 1))
     if quotes == "backslash" or (evidence.stray and any('\\"' in line for line in sample)):
         escaped = Evidence(list(map(doubled, sample)), separator)
         is_told = quotes == "backslash" and not ("quotes" in reading.hints and escaped.stray)
         if is_told or (quotes != "double" and not escaped.stray):
-            evidence, lines = escaped, map(doubled, lines)
+            evidence = escaped
+            lines = map(doubled, lines)
     return split_rows(lines, separator, Judge(evidence, quotes, path))

@@ -8,7 +8,6 @@ __all__ = ['SENTIMENTS', 'WORDS', 'UNRATED', 'RATING', 'LONG_COLUMN', 'number_in
 # %% ../../nbs/tables/12_ratings.ipynb #4e99a4d6
 import re
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,7 @@ from ..core.checks import InputError, log
 from .columns import label_key
 from .reading import spelt
 
-# %% ../../nbs/tables/12_ratings.ipynb #fbe9b728
+# %% ../../nbs/tables/12_ratings.ipynb #f8901856
 SENTIMENTS = ("negative", "neutral", "positive")
 WORDS = {
     word: side
@@ -61,7 +60,7 @@ def midpoint_of(values: np.ndarray, top: float) -> float:
     return top / 2 if top > 10 or (top == 10 and values.min() == 0) else (1 + top) / 2
 
 
-def read_ratings(ratings: Iterable[Any], midpoint: float | None = None) -> np.ndarray:
+def read_ratings(ratings: Iterable[object], midpoint: float | None = None) -> np.ndarray:
     """Turn a column of ratings into "negative", "neutral" and "positive".
 
     Parameters
@@ -93,6 +92,6 @@ def read_ratings(ratings: Iterable[Any], midpoint: float | None = None) -> np.nd
             )
         unrated = (values == 0) & (1 < midpoint < 5 or midpoint == 5.5)
         sides = np.where(numbered & ~unrated, 1 + (values > midpoint) - (values < midpoint), sides)
-        zero = ", and 0 as unrated" * bool(unrated.any())
+        zero = ", and 0 as unrated" if unrated.any() else ""
         log.info(f"Read ratings over {midpoint:g} as positive, those under it as negative{zero}.")
     return np.array([*SENTIMENTS, None], object)[sides[codes]]

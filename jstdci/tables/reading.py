@@ -33,14 +33,15 @@ from .layout import Row
 from .options import UNTOLD, Reading
 from .workbooks import read_workbook
 
-# %% ../../nbs/tables/09_reading.ipynb #f22e79ef
+# %% ../../nbs/tables/09_reading.ipynb #8008952b
 CHUNK_ROWS = 25_000
 CHUNK_CHARACTERS = 8_000_000
 
 
-def placed(chunk: pd.DataFrame, numbers: Any, unit: str, path: Path) -> pd.DataFrame:
+def placed(chunk: pd.DataFrame, numbers: Iterable[object], unit: str, path: Path) -> pd.DataFrame:
     """A chunk that knows where its rows are."""
-    chunk.index, chunk.attrs = pd.Index(numbers), {"unit": unit, "path": str(path)}
+    chunk.index = pd.Index(numbers)
+    chunk.attrs = {"unit": unit, "path": str(path)}
     return chunk
 
 
@@ -56,7 +57,8 @@ def in_chunks(rows: Rows, path: Path) -> Iterator[pd.DataFrame]:
     unit, names = next(rows, ("", []))
     while True:
         chunk: list[Row] = []
-        numbers, size = [], 0
+        numbers = []
+        size = 0
         for number, row in rows:
             chunk.append(row)
             numbers.append(number)
@@ -181,10 +183,11 @@ def folder_chunks(folder: Path, reading: Reading) -> Iterator[pd.DataFrame]:
                 chunk[name] = pd.Series([cell] * len(chunk), chunk.index, object)
             yield chunk
 
-# %% ../../nbs/tables/09_reading.ipynb #f81fac1e
+# %% ../../nbs/tables/09_reading.ipynb #406c8bf8
 def read_chunks(paths: Iterable[str | Path], reading: Reading = UNTOLD) -> Iterator[pd.DataFrame]:
     """Read files or folders as one table, in chunks."""
-    paths, names = list(paths), None
+    paths = list(paths)
+    names = None
     for path in map(Path, paths):
         for chunk in (folder_chunks if path.is_dir() else file_chunks)(path, reading):
             names = names or list(chunk.columns)
@@ -214,8 +217,8 @@ def read_table(path: str | Path, encoding: str | None = None, **options: Any) ->
     table.attrs = {}
     return table
 
-# %% ../../nbs/tables/09_reading.ipynb #cfdd5954
-def as_text(cell: Any) -> str:
+# %% ../../nbs/tables/09_reading.ipynb #446840b8
+def as_text(cell: object) -> str:
     """Spell a cell of any type."""
     if isinstance(cell, str):
         return cell
@@ -227,11 +230,11 @@ def as_text(cell: Any) -> str:
         return ""
     return cell.isoformat() if isinstance(cell, date | time) else str(cell)
 
-# %% ../../nbs/tables/09_reading.ipynb #0f1d8427
+# %% ../../nbs/tables/09_reading.ipynb #cbef36f4
 NARROW_FLOATS = {pa.float32(): np.float32, pa.float16(): np.float16}
 
 
-def widened(cell: Any, kind: pa.DataType) -> Any:
+def widened(cell: object, kind: pa.DataType) -> object:
     """A cell of an Arrow type, with each narrow float in it as the decimal that it stands for."""
     if isinstance(cell, float) and kind in NARROW_FLOATS:
         return float(str(NARROW_FLOATS[kind](cell)))
@@ -243,11 +246,11 @@ def widened(cell: Any, kind: pa.DataType) -> Any:
         return [widened(item, kind.value_type) for item in cell]
     return cell
 
-# %% ../../nbs/tables/09_reading.ipynb #d27c8ff0
+# %% ../../nbs/tables/09_reading.ipynb #cb643d75
 Column = int | tuple[int, tuple[str, ...]]
 
 
-def reach(value: Any, keys: tuple[str, ...]) -> Any:
+def reach(value: object, keys: tuple[str, ...]) -> object:
     """What some keys lead to inside a value; None if nothing."""
     if not keys:
         return value

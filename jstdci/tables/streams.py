@@ -9,7 +9,6 @@ __all__ = ['open_table', 'with_predictions', 'Sample']
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,11 +25,11 @@ def open_table(
     first = next(chunks)
     return first, chain([first], chunks)
 
-# %% ../../nbs/tables/13_streams.ipynb #9997e834
+# %% ../../nbs/tables/13_streams.ipynb #86aab3ac
 def with_predictions(table: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
     """A table with the predictions for its rows beside it."""
 
-    def moved_aside(name: Any) -> Any:
+    def moved_aside(name: object) -> object:
         if name in predictions.columns:
             while name in predictions.columns or name in table.columns:
                 name = f"input_{name}"
@@ -39,12 +38,13 @@ def with_predictions(table: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataF
     columns = {name: column.array for name, column in predictions.round(6).items()}
     return table.rename(columns=moved_aside).assign(**columns)
 
-# %% ../../nbs/tables/13_streams.ipynb #9c5e92bb
+# %% ../../nbs/tables/13_streams.ipynb #7e66af62
 class Sample:
     """A uniform sample of at most `size` of the rows added to it, in their order."""
 
     def __init__(self, size: int, seed: int) -> None:
-        self.size, self.n_seen = size, 0
+        self.size = size
+        self.n_seen = 0
         self.rows = pd.DataFrame()
         self._keys = np.empty(0)
         self._random = np.random.default_rng(seed)
@@ -55,7 +55,8 @@ class Sample:
         keys = self._random.random(len(rows))
         if len(self._keys) == self.size:
             hopeful = keys < self._keys.max()
-            rows, keys = rows.iloc[hopeful], keys[hopeful]
+            rows = rows.iloc[hopeful]
+            keys = keys[hopeful]
         keys = np.concatenate([self._keys, keys])
         kept = np.sort(np.argsort(keys)[: self.size])
         self.rows = pd.concat([self.rows, rows] if len(self.rows) else [rows]).iloc[kept]

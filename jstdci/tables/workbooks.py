@@ -7,7 +7,7 @@ __all__ = ['check_unpacked_size', 'unescaped', 'cell_value', 'sheet_rows', 'Merg
            'put', 'unmerged', 'is_remark', 'with_remarks', 'sheet_likeness', 'choose_sheet', 'worksheets',
            'filled_sheets', 'read_workbook']
 
-# %% ../../nbs/tables/07_workbooks.ipynb #b457497b
+# %% ../../nbs/tables/07_workbooks.ipynb #c4aac885
 import posixpath
 import re
 import warnings
@@ -18,7 +18,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, time
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 from xml.etree.ElementTree import fromstring, iterparse
 from zipfile import BadZipFile, ZipFile
 
@@ -27,6 +27,10 @@ from .decoding import open_bytes
 from .grids import Rows, table_in
 from .layout import SAMPLE_ROWS, Row, count_known, extent, find_start, plain_name
 from .options import Reading
+
+if TYPE_CHECKING:
+    from openpyxl.cell.read_only import ReadOnlyCell
+    from openpyxl.worksheet.worksheet import Worksheet
 
 # %% ../../nbs/tables/07_workbooks.ipynb #2cf1027d
 def check_unpacked_size(archive: ZipFile, path: Path) -> None:
@@ -40,13 +44,13 @@ def check_unpacked_size(archive: ZipFile, path: Path) -> None:
             f"{limit:,}. Save its table as CSV."
         )
 
-# %% ../../nbs/tables/07_workbooks.ipynb #e42707d6
+# %% ../../nbs/tables/07_workbooks.ipynb #a8a228a7
 def unescaped(found: re.Match[str]) -> str:
     """The characters that a run of `_xHHHH_` stands for."""
     return bytes.fromhex(re.sub("[_x]", "", found[0])).decode("utf-16-be", "surrogatepass")
 
 
-def cell_value(cell: Any) -> Any:
+def cell_value(cell: "ReadOnlyCell") -> object:
     """The value of a worksheet's cell, as its author sees it."""
     if isinstance(value := cell.value, str):
         return re.sub(r"(_x[0-9A-Fa-f]{4}_)+", unescaped, value) if "_x" in value else value
@@ -58,7 +62,7 @@ def cell_value(cell: Any) -> Any:
     return value
 
 
-def sheet_rows(sheet: Any) -> Iterator[Row]:
+def sheet_rows(sheet: "Worksheet") -> Iterator[Row]:
     """Yield every row of a worksheet."""
     sheet.reset_dimensions()  # some programs record a wrong size
     return ([cell_value(cell) for cell in row] for row in sheet.iter_rows())
@@ -122,8 +126,8 @@ def unstored_in(xml: IO[bytes]) -> Unstored:
             element.clear()
     return found
 
-# %% ../../nbs/tables/07_workbooks.ipynb #54c41e46
-def put(row: Row, column: int, value: Any) -> None:
+# %% ../../nbs/tables/07_workbooks.ipynb #4d5c8ba6
+def put(row: Row, column: int, value: object) -> None:
     """Set a cell of a row, which may be too short to have it."""
     row.extend([None] * (column + 1 - len(row)))
     row[column] = value
@@ -132,7 +136,7 @@ def put(row: Row, column: int, value: Any) -> None:
 def unmerged(rows: Iterable[Row], merges: list[Merge]) -> Iterator[Row]:
     """The rows, with the value of each merged cell in all that it spans."""
     waiting = sorted(merges, reverse=True)
-    spanning: dict[Merge, Any] = {}
+    spanning: dict[Merge, object] = {}
     for number, row in enumerate(rows, 1):
         spanning = {merge: value for merge, value in spanning.items() if number <= merge.bottom}
         if spanning and extent(row):
@@ -162,15 +166,15 @@ def with_remarks(rows: Iterable[Row], unstored: Unstored, path: Path) -> Iterato
             put(row, column, f"={formula}")
         yield row
 
-# %% ../../nbs/tables/07_workbooks.ipynb #a6bd4890
-def sheet_likeness(sheet: Any) -> tuple[bool, bool, int]:
+# %% ../../nbs/tables/07_workbooks.ipynb #93284753
+def sheet_likeness(sheet: "Worksheet") -> tuple[bool, bool, int]:
     """Whether a sheet is visible, whether it has familiar names, and if not, its length."""
     rows = [row for row in islice(sheet_rows(sheet), SAMPLE_ROWS) if extent(row)]
     named = len(rows) > 1 and count_known(rows[find_start(rows)]) > 0
     return sheet.sheet_state == "visible", named, 0 if named else len(rows)
 
 
-def choose_sheet(sheets: list[Any], path: Path, reading: Reading) -> Any:
+def choose_sheet(sheets: list["Worksheet"], path: Path, reading: Reading) -> "Worksheet":
     """The sheet that the user means."""
     titles = ", ".join(repr(sheet.title) for sheet in sheets[:20])
     if (name := reading.sheet) is not None:
@@ -189,7 +193,7 @@ def choose_sheet(sheets: list[Any], path: Path, reading: Reading) -> Any:
 
 
 @contextmanager
-def worksheets(path: Path) -> Iterator[list[Any]]:
+def worksheets(path: Path) -> Iterator[list["Worksheet"]]:
     """Open a workbook for as long as its sheets are read."""
     from openpyxl import load_workbook  # slow to import, and most tables are not workbooks
 

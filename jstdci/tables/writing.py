@@ -46,7 +46,7 @@ from .reading import as_text, cells_of, dtype_for, place_of, spelt
 
 Chunks = Iterable[pd.DataFrame]
 
-# %% ../../nbs/tables/10_writing.ipynb #8bfb52e1
+# %% ../../nbs/tables/10_writing.ipynb #553c7846
 def columns_of(chunk: pd.DataFrame) -> list[list[Any]]:
     """The cells of a chunk, column by column."""
     return [cells_of(chunk, position) for position in range(chunk.shape[1])]
@@ -54,11 +54,13 @@ def columns_of(chunk: pd.DataFrame) -> list[list[Any]]:
 
 def distinct(names: Iterable[str], changes: Counter[str]) -> list[str]:
     """Number the second and later uses of a name."""
-    names, result = list(names), []
+    names = list(names)
+    result = []
     if len(set(names)) == len(names):
         return names
     for name in names:
-        new, number = name, 1
+        new = name
+        number = 1
         while new in result or (number > 1 and new in names):
             number += 1
             new = f"{name}_{number}"
@@ -131,8 +133,8 @@ def write_delimited(
             write([[name] for name in chunk.columns])
         write(columns_of(chunk))
 
-# %% ../../nbs/tables/10_writing.ipynb #7818d9f4
-def json_value(cell: Any) -> Any:
+# %% ../../nbs/tables/10_writing.ipynb #dc9f7421
+def json_value(cell: object) -> object:
     """A cell without the numbers that JSON lacks."""
     if isinstance(cell, dict):
         return {key: json_value(value) for key, value in cell.items()}
@@ -309,8 +311,10 @@ def write_workbook(chunks: Chunks, file: IO[bytes], changes: Counter[str]) -> No
             with open(draft, "rb") as finished:
                 shutil.copyfileobj(finished, file)
 
-# %% ../../nbs/tables/10_writing.ipynb #1e9fa803
-SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_575, 16_384, 32_767
+# %% ../../nbs/tables/10_writing.ipynb #c82b18e2
+SHEET_ROWS = 1_048_575
+SHEET_COLUMNS = 16_384
+CELL_CHARACTERS = 32_767
 
 
 def first_too_long(cells: list[Any]) -> int | None:
@@ -324,7 +328,8 @@ def first_too_long(cells: list[Any]) -> int | None:
 
 def fitting_a_sheet(chunks: Chunks, n_added: int = 0) -> Iterator[pd.DataFrame]:
     """Pass chunks on, but refuse a table that, with more columns, a worksheet cannot hold."""
-    n_rows, cure = 0, "Write .csv, .jsonl or .parquet instead."
+    n_rows = 0
+    cure = "Write .csv, .jsonl or .parquet instead."
     too_long = f"is longer than the {CELL_CHARACTERS:,} characters that an xlsx cell holds. {cure}"
     for chunk in chunks:
         if chunk.shape[1] + n_added > SHEET_COLUMNS:
@@ -339,7 +344,7 @@ def fitting_a_sheet(chunks: Chunks, n_added: int = 0) -> Iterator[pd.DataFrame]:
             raise InputError(f"An xlsx sheet holds only {SHEET_ROWS:,} rows. {cure}")
         yield chunk
 
-# %% ../../nbs/tables/10_writing.ipynb #6d531270
+# %% ../../nbs/tables/10_writing.ipynb #c658a715
 WRITERS: dict[str, Callable[..., None]] = {
     ".csv": partial(write_delimited, separator=","),
     ".tsv": partial(write_delimited, separator="\t"),
@@ -358,7 +363,8 @@ def output_format(path: Path) -> str:
 
 def write_table(chunks: Chunks, path: Path, verbatim: bool = False) -> None:
     """Write a table whole or not at all, and report any cell that had to change."""
-    write, changes = WRITERS[output_format(path)], Counter[str]()
+    write = WRITERS[output_format(path)]
+    changes = Counter[str]()
     if output_format(path) in (".csv", ".tsv"):
         write = partial(write, verbatim=verbatim)
     with replacing(path) as temporary, open(temporary, "wb") as file:
