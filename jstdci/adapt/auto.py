@@ -6,11 +6,10 @@
 __all__ = ['CLEAR', 'LEAST_SOURCE', 'LEAST_TARGET', 'calibrated', 'first_guess', 'adapted', 'with_codebook', 'n_different',
            'auto', 'estimate_shares']
 
-# %% ../../nbs/adapt/14_auto.ipynb #827533dc
+# %% ../../nbs/adapt/14_auto.ipynb #099a3afa
 import warnings
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy.special import expit
@@ -18,7 +17,7 @@ from scipy.special import expit
 from .baseline import FallbackWarning, fall_back
 from .codebook import Coding, codebook_guess, entries_of, lone_classes
 from .features import Linear
-from .guesses import Corpus, Guess, corpus_of
+from .guesses import Guess, TaskCorpus, corpus_of
 from .probabilities import confidence, prior_shift, scale_to_confidence
 from .scorer import Fit, Scorer
 from .self_training import self_train
@@ -37,14 +36,15 @@ def calibrated(model: Linear, guess: Guess) -> Linear:
         return model * guess.scale
     return model * scale_to_confidence(model.scores, (sure + guess.carried) / 2)
 
-# %% ../../nbs/adapt/14_auto.ipynb #45c5cc95
-def first_guess(task: Task) -> tuple[Corpus, Guess]:
+# %% ../../nbs/adapt/14_auto.ipynb #1de33171
+def first_guess(task: Task) -> tuple[TaskCorpus, Guess]:
     """Read the documents, and ask whatever evidence there is."""
     corpus = corpus_of(task)
     if len(task.source):
         if not task.link.multilabel and (polarity := polarity_of_classes(corpus)) is not None:
             with suppress(NotSentiment):
-                return (stressed := replace(corpus, opening=True)), source_guess(stressed, polarity)
+                stressed = replace(corpus, opening=True)
+                return stressed, source_guess(stressed, polarity)
         return corpus, source_guess(corpus, None)
     if isinstance(task.codebook, Codebook):
         return corpus, codebook_guess(corpus, task.codebook)
@@ -57,7 +57,9 @@ def first_guess(task: Task) -> tuple[Corpus, Guess]:
 def adapted(task: Task, learn: bool = True) -> Fit:
     """The first guess, refined on the target's own words."""
     corpus, guess = first_guess(task)
-    model, ratio, twin = guess.model, guess.shares, corpus.distinct[1]
+    model = guess.model
+    ratio = guess.shares
+    twin = corpus.distinct[1]
     if guess.blocks:
         model = self_train(corpus, guess)[0] if learn else model
         ratio = (
@@ -68,15 +70,29 @@ def adapted(task: Task, learn: bool = True) -> Fit:
         model = calibrated(model, guess)
     parts = [block.part(weights) for block, weights in model.weights.items()]
     intercept = model.intercept + sum(gain for _, gain in parts)
-    reading = corpus.tokenizer, corpus.counts.terms
-    scorer = Scorer(*reading, [part for part, _ in parts], intercept, corpus.opening, task.link)
+    scorer = Scorer(
+        corpus.tokenizer,
+        corpus.counts.terms,
+        [part for part, _ in parts],
+        intercept,
+        corpus.opening,
+        task.link,
+    )
     probabilities = (task.link(model.scores) if guess.blocks else model.scores)[twin]
     tokens = task.apart(corpus.tokens)[2]
     block = None if task.encoded else vars(corpus).get("vectors")
-    kept: Any = {"tokens": tokens, "meanings": block and (block.target + block.centre)[twin]}
-    return Fit(scorer, corpus.counts, probabilities, ratio, caution=guess.caution, **kept)
+    meanings = None if block is None else (block.target + block.centre)[twin]
+    return Fit(
+        scorer,
+        corpus.counts,
+        probabilities,
+        ratio,
+        caution=guess.caution,
+        tokens=tokens,
+        meanings=meanings,
+    )
 
-# %% ../../nbs/adapt/14_auto.ipynb #085b73e1
+# %% ../../nbs/adapt/14_auto.ipynb #7e32a39a
 CLEAR = 0.75  # a probability
 
 
@@ -91,10 +107,12 @@ def with_codebook(task: Task, book: Codebook | str) -> Task:
         named = [(str(k), k) for k in task.classes]
         order = [WORDS[str(k).casefold()] for k in task.classes]
         found = task.link.chosen(sentiment_guess(corpus, order).model.scores)
-    docs, found = from_texts([entry for entry, _ in named]), found & (task.source_shares == 0)
+    docs = from_texts([entry for entry, _ in named])
+    found = found & (task.source_shares == 0)
     clear = np.flatnonzero(found.sum(axis=1) == 1)
     listed = np.eye(task.n_classes)[[task.classes.index(k) for _, k in named]]
-    rows, members = corpus.distinct[0][clear], np.vstack([task.members, listed, found[clear]]) > 0
+    rows = corpus.distinct[0][clear]
+    members = np.vstack([task.members, listed, found[clear]]) > 0
     if encoded := task.encoded:
         vectors = [encoded.source, encoded.model.transform(docs), encoded.target[rows]]
         encoded = replace(encoded, source=np.vstack(vectors))
@@ -106,8 +124,9 @@ def with_codebook(task: Task, book: Codebook | str) -> Task:
         encoded=encoded,
     )
 
-# %% ../../nbs/adapt/14_auto.ipynb #fa5fc032
-LEAST_SOURCE, LEAST_TARGET = 20, 30
+# %% ../../nbs/adapt/14_auto.ipynb #04356ee3
+LEAST_SOURCE = 20  # different documents
+LEAST_TARGET = 30
 
 
 def n_different(docs: Documents, enough: int) -> int:
@@ -139,8 +158,10 @@ def auto(task: Task) -> Fit:
         warnings.warn(note, FallbackWarning, stacklevel=2)
     encoded = task.encoded and replace(task.encoded, target=task.encoded.source)
     fit = adapted(replace(task, target=task.source, encoded=encoded), learn=False)
-    ratio, scorer = task.known_shares, fit.scorer
-    scorer = scorer if ratio is None else scorer.shifted(prior_shift(task.source_shares, ratio))
+    ratio = task.known_shares
+    scorer = fit.scorer
+    if ratio is not None:
+        scorer = scorer.shifted(prior_shift(task.source_shares, ratio))
     batch = scorer.read(task.target)
     probabilities = task.link(scorer.logits(batch))
     if ratio is None:

@@ -20,17 +20,19 @@ from ..text.domains import Counts
 from ..text.terms import inverse_frequency, tfidf
 from ..text.tokens import Tokenizer
 
-# %% ../../nbs/adapt/04_baseline.ipynb #81d6f406
+# %% ../../nbs/adapt/04_baseline.ipynb #18cdd1bb
 N_FOLDS = 3
 
 
 def calibrated_svm(X: Matrix, task: Task) -> tuple[np.ndarray, np.ndarray]:
     """The weights (features × classes) and intercept of an SVM whose outputs are logits."""
-    X, C = with_intercept(X), task.tsvm.C if task.tsvm else 1.0
+    X = with_intercept(X)
+    C = task.tsvm.C if task.tsvm else 1.0
     folds = stratified_folds(task.labels, N_FOLDS, task.seed)
 
     def train(signs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        machine, held_out = FiniteNewton(X, tol=0.05), np.zeros(len(signs))
+        machine = FiniteNewton(X, tol=0.05)
+        held_out = np.zeros(len(signs))
         for fold in range(N_FOLDS):
             machine.solve(signs, C * (folds != fold))
             held_out[folds == fold] = machine.outputs[folds == fold]

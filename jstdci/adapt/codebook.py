@@ -7,7 +7,7 @@ __all__ = ['FLOOR', 'ALIKE', 'MASK', 'PROTOTYPE', 'NOTHING', 'NEARLY', 'SLIGHT',
            'NO_MENTION', 'ANCHOR', 'SCALE', 'telling', 'Mask', 'TurnedMeanings', 'entries_of', 'tokens_of',
            'prototypes', 'Coding', 'rival_classes', 'Mentions', 'lone_classes', 'codebook_guess']
 
-# %% ../../nbs/adapt/11_codebook.ipynb #f2706f6b
+# %% ../../nbs/adapt/11_codebook.ipynb #3455a614
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -26,7 +26,7 @@ from jstdci.adapt.features import (
     sublinear,
     summed_to_unit,
 )
-from .guesses import Corpus, Guess
+from .guesses import Guess, TaskCorpus
 from .scorer import Batch
 from .sentiment import Polarity
 from ..core.model_file import saved_as
@@ -143,7 +143,7 @@ class TurnedMeanings:
     def __call__(self, batch: Batch) -> tuple[csr_array, np.ndarray]:
         return summed_to_unit(batch, self.vectors(batch.tokens.words, batch.meanings))
 
-# %% ../../nbs/adapt/11_codebook.ipynb #9493eea4
+# %% ../../nbs/adapt/11_codebook.ipynb #668d2504
 MASK, PROTOTYPE, NOTHING = 5.0, 9.0, 1.7  # logits
 
 
@@ -153,14 +153,14 @@ def entries_of(book: Codebook, classes: tuple) -> list[list[str]]:
     return [[entry for row in own for entry in book.entries(row)] for own in rows]
 
 
-def tokens_of(corpus: Corpus, entries: list[list[str]]) -> list[list[list[str]]]:
+def tokens_of(corpus: TaskCorpus, entries: list[list[str]]) -> list[list[list[str]]]:
     """The entries, cut as the documents are."""
     tokens = corpus.tokenizer.apply(from_texts([entry for own in entries for entry in own]))
     cut = map(tokens.tokens, range(len(tokens)))
     return [[words for words in islice(cut, len(own)) if words] for own in entries]
 
 
-def prototypes(corpus: Corpus, entries: list[list[str]]) -> np.ndarray:
+def prototypes(corpus: TaskCorpus, entries: list[list[str]]) -> np.ndarray:
     """Classes × dimensions, in units that make any encoder's scores as spread as the table's."""
     if (encoded := corpus.task.encoded) is None:
         return directions_of(tokens_of(corpus, entries))
@@ -176,7 +176,7 @@ def prototypes(corpus: Corpus, entries: list[list[str]]) -> np.ndarray:
 class Coding:
     """A codebook, read as a corpus is."""
 
-    corpus: Corpus
+    corpus: TaskCorpus
     entries: list[list[str]]
 
     @cached_property
@@ -271,11 +271,11 @@ def lone_classes(coding: Coding) -> Linear:
         model += linear(coding.vectors, weights).shifted(coding.vectors.centre @ weights)
     return model
 
-# %% ../../nbs/adapt/11_codebook.ipynb #8da83f05
+# %% ../../nbs/adapt/11_codebook.ipynb #58cf6d85
 ANCHOR, SCALE = 0.4, 0.9
 
 
-def codebook_guess(corpus: Corpus, book: Codebook) -> Guess:
+def codebook_guess(corpus: TaskCorpus, book: Codebook) -> Guess:
     """The codebook's guess."""
     link = corpus.task.link
     coding = Coding(corpus, entries_of(book, corpus.task.classes))

@@ -36,24 +36,37 @@ def adjusted_count(
     room = np.where(change > 0, 1 - share, share)
     return share + room * np.tanh(change / room)
 
-# %% ../../nbs/adapt/07_quantification.ipynb #77cd2549
+# %% ../../nbs/adapt/07_quantification.ipynb #6f57a37e
 VOTE_SHARPNESS = 4
+
+
+def _term_rates(X: csr_array) -> np.ndarray:
+    return (document_frequency(X) + 1) / (X.nnz + X.shape[1])
+
+
+def _votes(scores: np.ndarray) -> np.ndarray:
+    return expit(VOTE_SHARPNESS * scores / (scores.std(axis=0) + 1e-9))
+
+
+def _mean_length(X: csr_array) -> float:
+    return X.nnz / X.shape[0] + 1e-9
 
 
 def shares_in_new_domain(terms: TermBlock, model: CrossFit, sides: np.ndarray) -> np.ndarray:
     """The target's class shares, by the adjusted count of a model's votes."""
-    both, mass = (terms.source, terms.target), sides.sum(axis=0)
-    here, there = ((document_frequency(X) + 1) / (X.nnz + X.shape[1]) for X in both)
-    weights = model.weights * np.sqrt(np.minimum(here / there, there / here), dtype="f")[:, None]
-    scores, sizes = (CrossFit(w, model.folds).held_out(both[0]) for w in (weights, abs(weights)))
+    ratio = _term_rates(terms.source) / _term_rates(terms.target)
+    weights = model.weights * np.sqrt(np.minimum(ratio, 1 / ratio), dtype="f")[:, None]
+
+    scores = CrossFit(weights, model.folds).held_out(terms.source)
+    sizes = CrossFit(abs(weights), model.folds).held_out(terms.source)
+    mass = sides.sum(axis=0)
     lean = (mass * scores).sum(axis=0) / ((mass * sizes).sum(axis=0) + 1e-12)
     level = (weights.mean(axis=0) - lean * abs(weights).mean(axis=0)).astype("f")
-    source, target = (
-        expit(VOTE_SHARPNESS * s / (s.std(axis=0) + 1e-9))
-        for s in (scores - lean * sizes, terms.target @ level)
-    )
-    length, longer = (X.nnz / X.shape[0] + 1e-9 for X in both)
-    shares = adjusted_count(source, sides[0] > 0, target, DRIFT * max(longer / length, 1))
+
+    source = _votes(scores - lean * sizes)
+    target = _votes(terms.target @ level)
+    drift = DRIFT * max(_mean_length(terms.target) / _mean_length(terms.source), 1)
+    shares = adjusted_count(source, sides[0] > 0, target, drift)
     return np.r_[1 - shares, shares] if len(shares) == 1 else shares / shares.sum()
 
 # %% ../../nbs/adapt/07_quantification.ipynb #ce5545a2

@@ -6,7 +6,7 @@
 __all__ = ['BLAME', 'NOT_PRAISE', 'NOT_BLAME', 'NEGATOR', 'MODERATE', 'ENDINGS', 'WISHES', 'DOUBTS', 'SLOPE', 'NEUTRAL',
            'Polarity', 'meant', 'sentiment_guess']
 
-# %% ../../nbs/adapt/10_sentiment.ipynb #d1082de6
+# %% ../../nbs/adapt/10_sentiment.ipynb #3879d447
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,7 +16,7 @@ import Stemmer
 from scipy.sparse import csr_array
 
 from .features import Block, linear, scaled
-from .guesses import Corpus, Guess
+from .guesses import Guess, TaskCorpus
 from .scorer import Batch
 from ..core.model_file import saved_as
 from ..text.clauses import NEGATED, is_negator, negated_from_behind, negated_tokens
@@ -24,8 +24,11 @@ from ..text.documents import Documents
 from ..text.lexicons import Lexicon, term_valences
 from ..text.tokens import Tokenizer
 
-# %% ../../nbs/adapt/10_sentiment.ipynb #8b1066bf
-BLAME, NOT_PRAISE, NOT_BLAME, NEGATOR = 1.4, -0.8, -0.4, -1.2
+# %% ../../nbs/adapt/10_sentiment.ipynb #4716c343
+BLAME = 1.4  # times its listed valence
+NOT_PRAISE = -0.8  # times the valence of the praise
+NOT_BLAME = -0.4
+NEGATOR = -1.2  # a valence
 MODERATE = 1.6  # the mean strength of a valence, to which any lexicon is scaled
 ENDINGS = ("s", "ed", "ing", "ly")  # a word with one of these is worth what its root is
 
@@ -46,7 +49,8 @@ class Polarity:
 
     def valences(self, words: Sequence[str]) -> np.ndarray:
         """What each word adds to a document's score."""
-        listed, stem = self._listed, Stemmer.Stemmer("english", 0).stemWord
+        listed = self._listed
+        stem = Stemmer.Stemmer("english", 0).stemWord
 
         def inflected(word: str) -> float:
             root = stem(word)
@@ -92,17 +96,20 @@ def meant(tokens: Documents, valences: np.ndarray) -> Documents:
     factors = np.where(np.array(is_praise, bool)[tokens.ids], np.where(unmeant, -0.6, ~asked), 1)
     return replace(tokens, weights=factors * (1 if tokens.weights is None else tokens.weights))
 
-# %% ../../nbs/adapt/10_sentiment.ipynb #15bd4874
-SLOPE, NEUTRAL = 1.3, 0.7  # a and τ
+# %% ../../nbs/adapt/10_sentiment.ipynb #c9867968
+SLOPE = 1.3  # a
+NEUTRAL = 0.7  # τ
 
 
-def sentiment_guess(corpus: Corpus, order: Sequence[int] = (0, 1, 2)) -> Guess:
+def sentiment_guess(corpus: TaskCorpus, order: Sequence[int] = (0, 1, 2)) -> Guess:
     """The lexicon's guess. `order` gives each class's place in negative, neutral, positive."""
     block = corpus.block(Polarity(corpus.lexicon, corpus.tokenizer))
-    slopes, level = SLOPE * np.array([[-1.0, 0, 1], [0, NEUTRAL, 0]])[:, order]
+    slopes = SLOPE * np.array([-1.0, 0, 1])[list(order)]
+    level = SLOPE * np.array([0, NEUTRAL, 0])[list(order)]
     model = linear(block, slopes[None]).shifted(block.centre * slopes + level)
     caution = "The labels start from a lexicon, which misses sarcasm and plain statements of fault."
     blocks: dict[Block, float] = {corpus.terms: 1.0}
-    blocks |= {corpus.vectors: 1.0} if corpus.vectors_can_read else {}
+    if corpus.vectors_can_read:
+        blocks[corpus.vectors] = 1.0
     shares = corpus.task.link(model.scores).mean(axis=0)
     return Guess(model, shares, blocks, 1.0, caution, scale=0.8)

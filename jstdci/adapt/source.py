@@ -9,13 +9,13 @@ __all__ = ['LEAST_POLAR', 'TEACHER', 'LEXICON', 'HEAVIEST', 'LIGHTEST', 'ALIGNED
            'held_out_loss', 'source_masses', 'NotSentiment', 'with_lexicon', 'carried_accuracy', 'subjects_to_follow',
            'shares_above', 'led_by_subjects', 'teach', 'source_guess']
 
-# %% ../../nbs/adapt/12_source.ipynb #4e557b8d
+# %% ../../nbs/adapt/12_source.ipynb #18c2e0db
 from dataclasses import replace
 
 import numpy as np
 
 from .features import Block, linear
-from .guesses import Corpus, Guess
+from .guesses import Guess, TaskCorpus
 from .probabilities import per_class, spread, standard
 from jstdci.adapt.quantification import (
     novelty,
@@ -36,10 +36,11 @@ from .task import Task
 from ..text.clauses import NEGATED
 from ..text.terms import document_frequency
 
-# %% ../../nbs/adapt/12_source.ipynb #bd10083c
+# %% ../../nbs/adapt/12_source.ipynb #8e239d22
 def quality(scores: np.ndarray, members: np.ndarray) -> float:
     """How closely the columns of scores follow their classes: a root mean square correlation."""
-    a, b = (x - x.mean(axis=0) for x in (scores, members))
+    a = scores - scores.mean(axis=0)
+    b = members - members.mean(axis=0)
     correlations = (a * b).mean(axis=0) / (a.std(axis=0) * b.std(axis=0) + 1e-12)
     return float(np.sqrt(np.mean(np.maximum(correlations, 0) ** 2)))
 
@@ -47,22 +48,27 @@ def quality(scores: np.ndarray, members: np.ndarray) -> float:
 LEAST_POLAR = 0.25  # the correlation of a class with the lexicon's score
 
 
-def polarity_of_classes(corpus: Corpus) -> np.ndarray | None:
+def _closest_class(score: np.ndarray, members: np.ndarray) -> float:
+    """The strongest correlation, of either sign, between a score and any one class."""
+    return max(
+        quality(sign * score[:, None], own[:, None]) for own in members.T for sign in (1, -1)
+    )
+
+
+def polarity_of_classes(corpus: TaskCorpus) -> np.ndarray | None:
     """The mean score that the lexicon gives to each class, if the classes are sentiments."""
-    tokens, members = corpus.task.apart(corpus.tokens)[0], corpus.task.members
+    tokens = corpus.task.apart(corpus.tokens)[0]
+    members = corpus.task.members
     valences = Polarity(corpus.lexicon, corpus.tokenizer).valences(tokens.words)[tokens.ids]
     size = np.sqrt(tokens.lengths + 1)
-    balance, amount = (
-        np.bincount(tokens.rows, v, len(size)) / size for v in (valences, abs(valences))
-    )
-    polar, strong = (
-        max(quality(sign * x[:, None], own[:, None]) for own in members.T for sign in (1, -1))
-        for x in (balance, amount)
-    )
+    balance = np.bincount(tokens.rows, valences, len(size)) / size
+    amount = np.bincount(tokens.rows, abs(valences), len(size)) / size
+    polar = _closest_class(balance, members)
+    strong = _closest_class(amount, members)
     is_sentiment = polar > max(strong, LEAST_POLAR, 2 / np.sqrt(len(size)))
     return balance @ members / members.sum(axis=0) if is_sentiment else None
 
-# %% ../../nbs/adapt/12_source.ipynb #ce287de7
+# %% ../../nbs/adapt/12_source.ipynb #e4ad97e6
 TEACHER = Ridge(penalty=1.5, focus=1, dense_penalty=12)
 LEXICON, HEAVIEST, LIGHTEST = 1.5, 3.0, 0.25
 
@@ -80,7 +86,7 @@ def held_out_loss(scores: np.ndarray, task: Task) -> float:
     return task.link.loss(logits * task.link.scale(logits, task.members), task.members)[0]
 
 
-def source_masses(corpus: Corpus, groups: np.ndarray) -> np.ndarray:
+def source_masses(corpus: TaskCorpus, groups: np.ndarray) -> np.ndarray:
     """The labels as masses, with the classes balanced within each source."""
     task = corpus.task
     sides = masses(task.members, groups, False, task.link.multilabel)
@@ -94,9 +100,10 @@ class NotSentiment(Exception):
     """The lexicon tells the classes far worse than the terms do."""
 
 
-def with_lexicon(corpus: Corpus, model: CrossFit, sides: np.ndarray) -> CrossFit:
+def with_lexicon(corpus: TaskCorpus, model: CrossFit, sides: np.ndarray) -> CrossFit:
     """A model of the terms plus one of praise and blame."""
-    terms, words = corpus.terms, corpus.counts.terms.words
+    terms = corpus.terms
+    words = corpus.counts.terms.words
     basis = np.zeros((len(terms.idf), 2), np.float32)
     valences = Polarity(corpus.lexicon, corpus.tokenizer).valences(words)
     basis[: len(words)] = np.maximum(valences[:, None] * [1, -1], 0)
@@ -110,19 +117,24 @@ def with_lexicon(corpus: Corpus, model: CrossFit, sides: np.ndarray) -> CrossFit
     weight = LEXICON * np.clip((a / max(b, 1e-9)) ** 2, 0.5, 2) * there / here
     return replace(model, weights=model.weights + np.float32(weight) * own.weights)
 
-# %% ../../nbs/adapt/12_source.ipynb #e95fe55b
+# %% ../../nbs/adapt/12_source.ipynb #b63c8711
+def _leads(scores: np.ndarray) -> np.ndarray:
+    return np.diff(np.partition(scores, -2)[:, -2:])
+
+
 def carried_accuracy(source: np.ndarray, labels: np.ndarray, target: np.ndarray) -> float:
     """The source model's accuracy on the target, judged by the leads in its scores."""
-    here, there = (scores - source.mean(axis=0) for scores in (source, target))
-    leads = [np.diff(np.partition(scores, -2)[:, -2:]) for scores in (here, there)]
-    return float(np.mean(leads[1] > np.quantile(leads[0], np.mean(here.argmax(axis=1) != labels))))
+    centre = source.mean(axis=0)
+    error_rate = np.mean((source - centre).argmax(axis=1) != labels)
+    bar = np.quantile(_leads(source - centre), error_rate)
+    return float(np.mean(_leads(target - centre) > bar))
 
-# %% ../../nbs/adapt/12_source.ipynb #000bbcb2
+# %% ../../nbs/adapt/12_source.ipynb #c2a9669c
 ALIGNED_LABELS, ALIGNED_SCORES, SUBJECT_WORDS, COMMONPLACE = 0.52, 0.3, 20, 0.2
 LEAST_SIGNAL = 0.75
 
 
-def subjects_to_follow(corpus: Corpus, scores: np.ndarray) -> np.ndarray | None:
+def subjects_to_follow(corpus: TaskCorpus, scores: np.ndarray) -> np.ndarray | None:
     """The target's positions among its subjects, if its classes are subjects."""
     task = corpus.task
     words = corpus.tokens.words  # all of them, since no subject is saved
@@ -158,11 +170,11 @@ def shares_above(
     above = target.max(axis=1) > bars[winners]
     return np.bincount(winners[above], minlength=n_classes) / len(target)
 
-# %% ../../nbs/adapt/12_source.ipynb #4a341096
+# %% ../../nbs/adapt/12_source.ipynb #b1a71f05
 CAUTION = 0.33  # how far rough shares are drawn back towards the source's
 
 
-def led_by_subjects(corpus: Corpus, guess: Guess, held_out: np.ndarray) -> Guess | None:
+def led_by_subjects(corpus: TaskCorpus, guess: Guess, held_out: np.ndarray) -> Guess | None:
     """The guess made to follow the target's subjects, or None if that would do harm."""
     task = corpus.task
     model = guess.model
@@ -193,12 +205,12 @@ def led_by_subjects(corpus: Corpus, guess: Guess, held_out: np.ndarray) -> Guess
         subjects=(start, neighbours),
     )
 
-# %% ../../nbs/adapt/12_source.ipynb #f0cf7971
+# %% ../../nbs/adapt/12_source.ipynb #8da5318d
 NEW_DOMAIN, FAR, NO_WORDS = 0.04, 0.5, 0.82  # novelties
 ANCHOR, SHARPNESS = 0.3, 3.5  # a familiar target adds 1 to the anchor
 
 
-def teach(corpus: Corpus, is_sentiment: bool) -> tuple[Guess, np.ndarray]:
+def teach(corpus: TaskCorpus, is_sentiment: bool) -> tuple[Guess, np.ndarray]:
     """A guess in no particular units, and its scores for the held-out source."""
     task, terms, rng = corpus.task, corpus.terms, np.random.default_rng(corpus.task.seed)
     members, widen = task.members, np.asarray if task.link.multilabel else per_class
@@ -250,7 +262,7 @@ CAUTIONS = [
 ]
 
 
-def source_guess(corpus: Corpus, polarity: np.ndarray | None) -> Guess:
+def source_guess(corpus: TaskCorpus, polarity: np.ndarray | None) -> Guess:
     """The source's guess, given the `polarity_of_classes`."""
     task, link = corpus.task, corpus.task.link
     guess, held_out = teach(corpus, polarity is not None)
