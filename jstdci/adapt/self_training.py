@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['STUDENT', 'SOURCE_MASS', 'ROUNDS', 'SUBJECT_ROUNDS', 'ROWS_A_PAIR', 'study', 'learnable', 'self_train']
 
-# %% ../../nbs/adapt/13_self_training.ipynb #b6d67b53
+# %% ../../nbs/adapt/13_self_training.ipynb #8feeebe4
 from dataclasses import replace
 from functools import reduce
 from operator import add
@@ -16,7 +16,7 @@ from .features import Block, Linear, VectorBlock, linear
 from .guesses import Guess, TaskCorpus
 from .probabilities import per_class, spread, standard
 from .ridge import Ridge, deal, masses
-from .subjects import HARD
+from .subjects import HARD, smooth
 from ..core.runtime import progress
 
 # %% ../../nbs/adapt/13_self_training.ipynb #e36ddb36
@@ -41,7 +41,7 @@ def study(guess: Guess, members: np.ndarray, rng: np.random.Generator) -> Linear
         students.append(linear(block, weights, scores).unit * weight)
     return reduce(add, students).unit
 
-# %% ../../nbs/adapt/13_self_training.ipynb #9374b550
+# %% ../../nbs/adapt/13_self_training.ipynb #4badaf26
 ROUNDS = 2
 SUBJECT_ROUNDS = 8
 ROWS_A_PAIR = 15
@@ -77,7 +77,9 @@ def self_train(corpus: TaskCorpus, guess: Guess) -> tuple[Linear, np.ndarray]:
         members = link(logits + link.shift(logits[rows], shares))
         students = [students[-1], study(guess, members, rng)]
         scores = students[-1].scores + guess.anchor * start
+        if neighbours:
+            scores += standard(smooth(scores, neighbours.positions))
         if neighbours and known is None:
-            shares = neighbours.settle(scores, shares, n_steps=3)
+            shares = neighbours.settle(scores, shares)
     blend = (reduce(add, students) + first * (2 * guess.anchor)).unit
     return (blend * spread(guess.model.scores)).cut(link, shares, rows), shares

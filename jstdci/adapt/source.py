@@ -4,12 +4,12 @@
 
 # %% auto #0
 __all__ = ['LEAST_POLAR', 'TEACHER', 'LEXICON', 'HEAVIEST', 'LIGHTEST', 'ALIGNED_LABELS', 'ALIGNED_SCORES', 'SUBJECT_WORDS',
-           'COMMONPLACE', 'LEAST_SIGNAL', 'MEDIAN', 'LOWEST_DECILE', 'STILL_CARRIES', 'CAUTION', 'NEW_DOMAIN', 'FAR',
-           'NO_WORDS', 'ANCHOR', 'SHARPNESS', 'CAUTIONS', 'quality', 'polarity_of_classes', 'weight_of',
-           'held_out_loss', 'source_masses', 'NotSentiment', 'with_lexicon', 'carried_accuracy', 'subjects_to_follow',
-           'shares_above', 'led_by_subjects', 'teach', 'source_guess']
+           'COMMONPLACE', 'LEAST_SIGNAL', 'MEDIAN', 'LOWEST_DECILE', 'STILL_CARRIES', 'NEW_DOMAIN', 'FAR', 'NO_WORDS',
+           'ANCHOR', 'SHARPNESS', 'CAUTIONS', 'quality', 'polarity_of_classes', 'weight_of', 'held_out_loss',
+           'source_masses', 'NotSentiment', 'with_lexicon', 'carried_accuracy', 'subjects_to_follow', 'shares_above',
+           'led_by_subjects', 'teach', 'source_guess']
 
-# %% ../../nbs/adapt/12_source.ipynb #18c2e0db
+# %% ../../nbs/adapt/12_source.ipynb #e2b0fad7
 from dataclasses import replace
 
 import numpy as np
@@ -27,7 +27,6 @@ from .sentiment import Polarity, sentiment_guess
 from jstdci.adapt.subjects import (
     Neighbours,
     alignment,
-    shares_by_heaps,
     signal_kept,
     smooth,
     subjects,
@@ -170,10 +169,7 @@ def shares_above(
     above = target.max(axis=1) > bars[winners]
     return np.bincount(winners[above], minlength=n_classes) / len(target)
 
-# %% ../../nbs/adapt/12_source.ipynb #b1a71f05
-CAUTION = 0.33  # how far rough shares are drawn back towards the source's
-
-
+# %% ../../nbs/adapt/12_source.ipynb #ab31fdcb
 def led_by_subjects(corpus: TaskCorpus, guess: Guess, held_out: np.ndarray) -> Guess | None:
     """The guess made to follow the target's subjects, or None if that would do harm."""
     task = corpus.task
@@ -183,11 +179,10 @@ def led_by_subjects(corpus: TaskCorpus, guess: Guess, held_out: np.ndarray) -> G
     if (positions := subjects_to_follow(corpus, model.scores)) is None:
         return None
     start = standard(standard(smooth(model.scores, positions)) + 0.2 * model.unit.scores)
-    least = shares_above(LOWEST_DECILE, held_out, task.labels, model.scores)
+    plain = shares_above(LOWEST_DECILE, held_out, task.labels, model.scores)
+    least = plain / max(1 - LOWEST_DECILE, plain.sum())
     neighbours = Neighbours(positions, least, task.seed)
-    rough = (guess.shares + shares_by_heaps(start, guess.shares)) / 2
-    cautious = rough + CAUTION * (task.source_shares - rough)
-    shares = neighbours.settle(start, cautious, n_steps=10)
+    shares = neighbours.settle(start, guess.shares)
 
     terms = corpus.terms
     words = terms.target[:, : len(corpus.counts.terms.words)]  # pairs add only noise here
