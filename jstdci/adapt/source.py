@@ -169,7 +169,7 @@ def shares_above(
     above = target.max(axis=1) > bars[winners]
     return np.bincount(winners[above], minlength=n_classes) / len(target)
 
-# %% ../../nbs/adapt/12_source.ipynb #ab31fdcb
+# %% ../../nbs/adapt/12_source.ipynb #bff72cef
 def led_by_subjects(corpus: TaskCorpus, guess: Guess, held_out: np.ndarray) -> Guess | None:
     """The guess made to follow the target's subjects, or None if that would do harm."""
     task = corpus.task
@@ -193,16 +193,16 @@ def led_by_subjects(corpus: TaskCorpus, guess: Guess, held_out: np.ndarray) -> G
         model=(model.unit * (SHARPNESS / 0.6)).cut(task.link, shares),
         shares=shares,
         blocks=blocks,
-        anchor=ANCHOR / 4,
+        anchor=ANCHOR / 8,
         sides=None,
         scale=guess.scale * 0.6,
         carried=(1 + guess.carried) / 2,
         subjects=(start, neighbours),
     )
 
-# %% ../../nbs/adapt/12_source.ipynb #8da5318d
+# %% ../../nbs/adapt/12_source.ipynb #1b39b64f
 NEW_DOMAIN, FAR, NO_WORDS = 0.04, 0.5, 0.82  # novelties
-ANCHOR, SHARPNESS = 0.3, 3.5  # a familiar target adds 1 to the anchor
+ANCHOR, SHARPNESS = 0.6, 3.5  # a familiar target adds 1 to the anchor
 
 
 def teach(corpus: TaskCorpus, is_sentiment: bool) -> tuple[Guess, np.ndarray]:
