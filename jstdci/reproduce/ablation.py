@@ -5,13 +5,12 @@
 # %% auto #0
 __all__ = ['VARIANTS', 'STEPS', 'ablate', 'ablation_jobs', 'ablation_table']
 
-# %% ../../nbs/reproduce/04_ablation.ipynb #5539e288
+# %% ../../nbs/reproduce/04_ablation.ipynb #64592415
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -22,14 +21,14 @@ from .scoring import fitted
 from .suites import SUITES, Problem
 from ..text.tokens import Tokenizer
 
-# %% ../../nbs/reproduce/04_ablation.ipynb #8ad4c423
-VARIANTS: dict[str, dict[str, Any]] = {
+# %% ../../nbs/reproduce/04_ablation.ipynb #475d231c
+VARIANTS: dict[str, dict[str, object]] = {
     "the default": {},
     "without self-training": {"self_training.ROUNDS": 0},
     "without the estimated shares": {"target_ratio": "source"},
     "without the lexicon": {"source.LEAST_POLAR": np.inf},
     "without stressing the openings": {"scorer.OPENING_REPEATS": 0},
-    "without word vectors": {"source.LIGHTEST": np.inf},
+    "without word vectors": {"source.HEAVIEST": 0},
     "without following the subjects": {"source.ALIGNED_LABELS": np.inf},
     "without holding to a near source": {"source.NEW_DOMAIN": 1e-9},
     "without negation": {"tokenizer": Tokenizer.everyday(mark_negation=False)},
