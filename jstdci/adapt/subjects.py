@@ -45,7 +45,7 @@ def signal_kept(of_labels: np.ndarray, of_scores: np.ndarray) -> float:
     """The factor by which smoothing changes the signal's part, given the two `alignment`s."""
     return float(of_labels.min() / of_scores.mean())
 
-# %% ../../nbs/adapt/08_subjects.ipynb #77dd24d9
+# %% ../../nbs/adapt/08_subjects.ipynb #16d1e398
 HARD = (
     8  # the sharpness of nearly hard labels: a quarter of a deviation past the boundary is 88% sure
 )
