@@ -21,6 +21,9 @@ website:
       - section: The default method
         contents:
           - auto: adapt/*.ipynb
+      - section: Estimates
+        contents:
+          - auto: estimates/*.ipynb
       - section: Themes
         contents:
           - auto: themes/*.ipynb

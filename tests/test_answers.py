@@ -56,7 +56,13 @@ def test_target_labels_are_answers(clf):
     known = truth.where(truth.index < 30)
     at_once = CrossDomainClassifier(random_state=0)
     at_once.fit(books.text, books.label, kitchen.text, target_labels=known)
-    pd.testing.assert_frame_equal(at_once.shares(), clf.tell(truth[:30]).shares())
+    pd.testing.assert_frame_equal(at_once.shares(), copy(clf).tell(truth[:30]).shares())
+    assert at_once.shares().low.isna().all()
+    at_once.fit(books.text, books.label, kitchen.text, target_labels=known, random_sample=True)
+    pd.testing.assert_frame_equal(
+        at_once.shares(), clf.tell(truth[:30], random_sample=True).shares()
+    )
+    assert at_once.shares().low.notna().all()
 
 
 def test_an_answer_may_name_a_new_class_which_then_spreads(clf):

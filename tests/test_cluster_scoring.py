@@ -67,13 +67,13 @@ def test_workers_find_text_that_is_nested_or_in_several_columns(client, model):
     (_, there), (_, here) = (
         next(scored_chunks(model, [table], [2, (1, ("body",))], at)) for at in (client, None)
     )
-    assert (there.probabilities == here.probabilities).all()
+    assert (there.predictions.probabilities == here.predictions.probabilities).all()
 
 
 def test_a_model_travels_without_its_targets_counts(model):
     from jstdci.cluster.scoring import ModelHolder
 
-    assert "_groundwork" in vars(model) and "_groundwork" not in vars(ModelHolder(model).model)
+    assert model.study_.first.features and not ModelHolder(model).model.study_.first.features
 
 
 def test_topics_on_the_cluster(client, folder, capsys):

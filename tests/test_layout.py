@@ -10,6 +10,7 @@ LAYERS = [
     "core",
     "tables",
     "text",
+    "estimates",
     "corpora.ipynb",
     "jst dci svm",
     "adapt",

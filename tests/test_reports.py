@@ -85,7 +85,7 @@ def test_the_adaptation_report_shows_markup_as_text(tab):
 def test_the_adaptation_report_suits_a_phone_with_many_classes_and_warnings(tab):
     labels = [f"{n % 30}_{LONG}" for n in range(len(BOOKS))]
     clf = CrossDomainClassifier("none", random_state=0).fit(BOOKS.text, labels, KITCHEN.text)
-    clf.notes_ = [f"Beware of {LONG}."]
+    clf.remarks_.lasting.append(f"Beware of {LONG}.")
     page = shown(adaptation_report(clf, KITCHEN.text, LONG, labels[: len(KITCHEN)], GROUPS), tab)
     assert LONG in page.select_one(".warnings").text and "of 30 labels" in page.text
     assert_suits_a_phone(tab)

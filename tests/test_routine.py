@@ -130,9 +130,11 @@ def test_sentiment_needs_no_source_and_never_sees_the_labels(run):
 
 def test_a_partly_labelled_file_is_its_own_evidence(run):
     assert "nothing to learn from" in run("adapt kitchen.csv -o out.csv", 2).err
-    for known, is_sample in [(KITCHEN.index % 2 == 0, True), (KITCHEN.index < 125, False)]:
-        KITCHEN.assign(label=KITCHEN.label.where(known)).to_csv("kitchen.csv", index=False)
-        assert ("with 90% intervals" in run("adapt kitchen.csv -o out.csv").err) == is_sample
+    known = KITCHEN.index % 2 == 0
+    KITCHEN.assign(label=KITCHEN.label.where(known)).to_csv("kitchen.csv", index=False)
+    for option in ("", "--random-sample"):
+        said = run(f"adapt kitchen.csv -o out.csv {option}").err
+        assert ("with 90% intervals" in said) == bool(option)
         assert (pd.read_csv("out.csv").predicted == KITCHEN.label)[~known].mean() > 0.75
 
 
@@ -164,4 +166,6 @@ def test_blank_and_foreign_rows_get_no_confident_label_and_no_secret_is_saved(tm
     clf = CrossDomainClassifier(random_state=0).fit(BOOKS.text, BOOKS.label, [*odd, *KITCHEN.text])
     assert clf.transduction_[:2].tolist() == [None, None] and clf.transduction_proba_[2].max() < 0.6
     clf.save(tmp_path / "m")
-    assert not {"4111111111111111", "enttäuscht"} & set(load(tmp_path / "m").scorer_.terms.words)
+    assert not {"4111111111111111", "enttäuscht"} & set(
+        load(tmp_path / "m").model_.scorer.terms.words
+    )

@@ -117,7 +117,7 @@ def test_stars_with_a_neutral_class_are_marked_against_words(run, column):
 
 def test_a_language_is_saved_with_the_model(run):
     run(f"{ADAPT} --method none --language Deutsch --save m")
-    assert load("m").scorer_.tokenizer.stem == "german"
+    assert load("m").model_.scorer.tokenizer.stem == "german"
     assert "'Klingon' is not known" in run(f"{ADAPT} --language Klingon", 2).err
 
 

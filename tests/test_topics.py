@@ -57,8 +57,8 @@ def test_groups_and_trends(topics):
     shown = topics("--by shop --by way --date date --summary s.csv").out
     assert "By shop. “north” is the worst" in shown and "By way." in shown
     assert (
-        re.search(r"“[^”]*(queue|till)[^”]*” rose from .*2024-03", shown)
-        and shown.count("  rose ") == 1
+        re.search(r"“[^”]*(queue|till)[^”]*” may have risen from .*2024-03", shown)
+        and shown.count("  may have risen ") == 1
     )
     summary = pd.read_csv("s.csv")
     assert len(summary) == 2 * 2 * 3 * 3 and summary.documents.sum() == 2 * 240

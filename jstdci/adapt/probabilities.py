@@ -92,7 +92,7 @@ def cut_to_shares(scores: np.ndarray, shares: np.ndarray, sharpness: float) -> n
     logits = sharpness * standard(scores)
     return logits + ONE_LABEL.shift(logits, shares)
 
-# %% ../../nbs/adapt/01_probabilities.ipynb #8ccda601
+# %% ../../nbs/adapt/01_probabilities.ipynb #b01c81f2
 @saved_as("Link")
 @dataclass(frozen=True)
 class Link:
@@ -116,12 +116,16 @@ class Link:
             return logit(np.clip(probabilities, 1e-12, 1 - 1e-12, dtype=float))
         return np.log(probabilities + 1e-30)
 
-    def loss(self, logits: np.ndarray, members: np.ndarray) -> tuple[float, np.ndarray]:
+    def loss(
+        self, logits: np.ndarray, members: np.ndarray, mass: np.ndarray | float = 1
+    ) -> tuple[float, np.ndarray]:
         """The negative log-likelihood of some labels, and its gradient in the logits."""
+        mass = np.reshape(mass, (-1, 1))
         if self.multilabel:
-            return np.sum(np.logaddexp(0, logits) - members * logits), expit(logits) - members
+            losses = np.logaddexp(0, logits) - members * logits
+            return np.sum(mass * losses), mass * (expit(logits) - members)
         logs = log_softmax(logits, axis=1)
-        return -np.vdot(members, logs), np.exp(logs) - members
+        return -np.vdot(mass * members, logs), mass * (np.exp(logs) - members)
 
     def scale(self, logits: np.ndarray, members: np.ndarray) -> float:
         """The factor under which held-out logits best predict their labels."""

@@ -16,12 +16,13 @@ import click
 from .options import FIGURES, PATH, READING, Command, expanded, inputs, job_of, options
 from ..views.terminal import printable
 
-# %% ../../nbs/cli/02_commands.ipynb #9d8a1a58
+# %% ../../nbs/cli/02_commands.ipynb #71d3239d
 sources = click.argument("sources", metavar="[SOURCE...]", nargs=-1, type=PATH, callback=expanded)
 target = click.argument("target", type=PATH)
 TARGET_READING = " ".join(f"target-{name}" for name in READING.split())
 CAUTION = "new-class min-confidence flag-unfamiliar verbatim"
-FITTING = f"""{FIGURES} {CAUTION} label-column stars midpoint neutral {READING} {TARGET_READING}
+FITTING = f"""{FIGURES} {CAUTION} label-column random-sample stars midpoint neutral
+    {READING} {TARGET_READING}
     method language lexicon dictionary target-ratio encoder encode encoder-cache
     save-without-encoder seed jobs scheduler"""
 

@@ -64,7 +64,7 @@ def cache_in(context: click.Context, parameter: Any, folder: Path | None) -> Non
         context.call_on_close(restore)
         os.environ[CACHE] = str(folder.absolute())
 
-# %% ../../nbs/cli/01_options.ipynb #1367b114
+# %% ../../nbs/cli/01_options.ipynb #ed12200c
 PATH = click.Path(path_type=Path)
 METHODS = ("auto", "none", "maxent", "lda", "jst", "jst-pl", "jst-ig", "tsvm", "dci", "tdci")
 NAME, FILE, FLAG = {"metavar": "NAME"}, {"type": PATH, "metavar": "FILE"}, {"is_flag": True}
@@ -114,6 +114,7 @@ OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "flag-unfamiliar": ("Add a column that marks rows like no class.", FLAG),
     "verbatim": ("Write CSV for a program: no byte-order mark, and no ' before = + - @.", FLAG),
     "label-column": ("Column of labels, by name or number.", NAME),
+    "random-sample": ("TARGET's own labels were drawn by lot, so they may give intervals.", FLAG),
     "stars": ("Turn ratings into positive and negative.", FLAG),
     "midpoint": ("The rating that is neither.  [default: read from the column]", {"type": float}),
     "neutral": ("With --stars, make that rating a class: neutral.", FLAG),

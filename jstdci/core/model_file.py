@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['Builder', 'Class', 'CLASSES', 'TAGS', 'FORMAT', 'DAMAGE', 'saved_as', 'is_fitted_name', 'parts_of', 'from_parts',
-           'without_folder', 'encode', 'decode', 'save_model', 'check_size', 'read_model']
+           'without_folder', 'encode', 'built', 'decode', 'save_model', 'check_size', 'read_model']
 
-# %% ../../nbs/core/04_model_file.ipynb #805b54eb
+# %% ../../nbs/core/04_model_file.ipynb #f827c01e
 import json
 import os
 import zlib
@@ -23,7 +23,7 @@ from .. import __version__
 from .atomic import replacing
 from .checks import MAX_MODEL_BYTES, MAX_MODEL_JSON_BYTES, InputError
 
-Builder = Callable[[Any, dict[str, Any]], Any]  # makes an object from its class and its parts
+Builder = Callable[[str, dict[str, Any]], Any]  # makes an object from its tag and its parts
 Class = TypeVar("Class", bound=type)
 
 # %% ../../nbs/core/04_model_file.ipynb #5932ef07
@@ -110,17 +110,22 @@ def encode(value: Any, arrays: list[np.ndarray]) -> Any:
         "Give the estimator's arguments as plain lists, dictionaries and numbers."
     )
 
-# %% ../../nbs/core/04_model_file.ipynb #5aa3f1ee
-def decode(node: Any, archive: ZipFile, build: Builder = from_parts) -> Any:
+# %% ../../nbs/core/04_model_file.ipynb #38488597
+def built(tag: str, parts: dict[str, Any]) -> Any:
+    """The object of a tag."""
+    return from_parts(CLASSES[tag], parts)
+
+
+def decode(node: Any, archive: ZipFile, build: Builder = built) -> Any:
     """The inverse of `encode`, with the arrays read from `archive`."""
     if isinstance(node, list):
         return [decode(item, archive, build) for item in node]
     if not isinstance(node, dict):
         return node
     ((kind, content),) = node.items()
-    if kind in CLASSES or "." in kind:
+    if isinstance(content, dict):
         parts = {name: decode(part, archive, build) for name, part in content.items()}
-        return build(CLASSES.get(kind), parts)
+        return build(kind, parts)
     match kind, decode(content, archive, build):
         case "tuple", items:
             return tuple(items)
@@ -145,8 +150,8 @@ def decode(node: Any, archive: ZipFile, build: Builder = from_parts) -> Any:
             return rows.asformat(layout)
     raise ValueError(f"unknown kind of value {kind!r}")
 
-# %% ../../nbs/core/04_model_file.ipynb #fa4bf995
-FORMAT = 3
+# %% ../../nbs/core/04_model_file.ipynb #847f4ffb
+FORMAT = 4
 
 
 def save_model(estimator: Any, path: str | Path) -> None:
@@ -178,11 +183,11 @@ def check_size(archive: ZipFile, path: str | Path) -> None:
                 "Fit one with fewer topics, classes or words."
             )
 
-# %% ../../nbs/core/04_model_file.ipynb #4b834b38
+# %% ../../nbs/core/04_model_file.ipynb #9bbad2c1
 DAMAGE = (BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError)
 
 
-def read_model(path: str | Path, migrate: Builder = from_parts) -> Any:
+def read_model(path: str | Path, migrate: Builder = built) -> Any:
     """Read a model file. The classes in it must have been imported, and so registered."""
     try:
         with ZipFile(path) as archive:
@@ -197,7 +202,7 @@ def read_model(path: str | Path, migrate: Builder = from_parts) -> Any:
                     f"{FORMAT}. Upgrade jstdci to {contents.get('written_by')} or later."
                 )
             is_old = contents["format"] < FORMAT
-            return decode(contents["model"], archive, migrate if is_old else from_parts)
+            return decode(contents["model"], archive, migrate if is_old else built)
     except InputError:
         raise
     except (*DAMAGE, RuntimeError, MemoryError) as error:

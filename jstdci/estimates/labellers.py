@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['NO_MEMORY', 'Lesson', 'Labeller', 'members_of', 'FixedLabeller', 'fingerprint', 'Memory']
 
-# %% ../../nbs/estimates/16_labellers.ipynb #c80bed1a
+# %% ../../nbs/estimates/16_labellers.ipynb #623999bf
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,14 +20,20 @@ from .label_shift import Reference, reference_of
 from .totals import Predictions, predictions_of
 from ..tables.answers import Choices, Label, Labels
 from ..tables.sheets import digest
+from ..text.documents import Documents
 
-# %% ../../nbs/estimates/16_labellers.ipynb #256b12d0
+# %% ../../nbs/estimates/16_labellers.ipynb #4453a950
 class Lesson(NamedTuple):
     """An answer to learn from."""
 
-    about: int | str  # a row, or else a text
+    about: int | str | Documents  # a row, or else a document
     labels: Labels | None  # None for a drawn row that was skipped
     drawn: bool
+
+    @property
+    def text(self) -> str:
+        """The document that it brings."""
+        return self.about.texts[0] if isinstance(self.about, Documents) else str(self.about)
 
 
 class Labeller(Protocol):

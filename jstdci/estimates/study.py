@@ -96,7 +96,7 @@ class Study(Generic[L]):
         )
         return self.labeller.predictions.replacing(answered.rows, sure)
 
-# %% ../../nbs/estimates/17_study.ipynb #75c2076c
+# %% ../../nbs/estimates/17_study.ipynb #6f785c64
 def fingerprints_of(study: Study) -> dict[int, int]:
     """The fingerprint of each answered row whose text is at hand."""
     rows = study.answers.answered
@@ -113,7 +113,7 @@ def lessons_of(study: Study) -> list[Lesson]:
         for row in sorted({*answers.answered, *answers.sample})
         if marks.get(row) not in study.memory.places
     ]
-    others = {fingerprint(str(one.about), one.labels or ()): one for one in study.elsewhere}
+    others = {fingerprint(one.text, one.labels or ()): one for one in study.elsewhere}
     known = {*marks.values(), *study.memory.places}
     return own + [lesson for mark, lesson in others.items() if mark not in known]
 
@@ -157,16 +157,18 @@ def checked_in(study: Study) -> Checked:
         expected = expected.replacing(at[~is_lost], remembered)
     return Checked(rows, truth, expected, inclusion, in_frame)
 
-# %% ../../nbs/estimates/17_study.ipynb #201cb33a
+# %% ../../nbs/estimates/17_study.ipynb #97c16490
 def memory_of(study: Study) -> Memory:
     """All that the study's labeller has learned."""
+    if not study.answers.answered and not study.elsewhere:
+        return study.memory
     marks = fingerprints_of(study)
     at = study.checked.rows.searchsorted(list(marks))
     memory = study.memory
     is_new = [mark not in memory.places for mark in marks.values()]
     own = study.checked.expected.probabilities[at[is_new]]
     memory = memory.adding([mark for mark in marks.values() if mark not in memory.places], own)
-    others = {fingerprint(str(one.about), one.labels or ()) for one in study.elsewhere}
+    others = {fingerprint(one.text, one.labels or ()) for one in study.elsewhere}
     unknown = sorted(others.difference(memory.places))
     return memory.adding(unknown, np.full((len(unknown), own.shape[1]), np.nan))
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Predictions', 'predictions_of', 'Checked', 'Sums', 'summed', 'Totals', 'nothing_checked', 'Sample', 'sample_of']
 
-# %% ../../nbs/estimates/06_totals.ipynb #690c068a
+# %% ../../nbs/estimates/06_totals.ipynb #976a4d8b
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -15,7 +15,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from ..adapt.probabilities import Link
-from .asking import cells_of
+from .asking import cell_numbers
 from .intervals import stands_for
 from .label_shift import Reference
 from ..tables.rows import groups_of
@@ -104,7 +104,7 @@ def summed(
     members = csr_array((weights, codes, np.arange(len(codes) + 1)), (len(codes), n_groups))
     return members.T @ values
 
-# %% ../../nbs/estimates/06_totals.ipynb #edf92e05
+# %% ../../nbs/estimates/06_totals.ipynb #3f267e28
 class Totals:
     """The sums for each cell of a target. Fill it with `add`, a run of rows at a time."""
 
@@ -120,7 +120,7 @@ class Totals:
         self.classes = classes
         self.multilabel = multilabel
         self.reference = reference
-        self.cells = cells_of(groups_of(keys)[1], strata)
+        self.cells = cell_numbers(groups_of(keys)[1], strata)
         firsts = np.unique(self.cells, return_index=True)[1]
         self.keys = keys.iloc[firsts].reset_index(drop=True)
         self.strata = np.zeros(len(firsts), int) if strata is None else strata[firsts]

@@ -45,7 +45,7 @@ def whole_of(totals: Totals, truth: np.ndarray) -> tuple[Reference, np.ndarray]:
     noise = np.where(sample.measured, noise + (mean - squares) / n, np.nan)
     return Reference(shares, mean, variance, gap), noise
 
-# %% ../../nbs/estimates/08_unanswered.ipynb #8e451588
+# %% ../../nbs/estimates/08_unanswered.ipynb #8260d372
 SURPRISE = 0.01  # added to p(1 − p), since even a sure row may be wrong
 
 
@@ -101,7 +101,7 @@ class Unanswered:
         if len(self.expected) == 1:
             return total
         u = self._missed.copy()
-        for k in np.flatnonzero(self.totals.sample.measured):
+        for k in np.flatnonzero(self.totals.sample.measured).tolist():
             u[:, k] = self._posterior(k)[0]
         margins = [(np.zeros(len(u), int), total)]
         if len(self.names) > 1:

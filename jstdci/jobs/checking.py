@@ -5,24 +5,26 @@
 # %% auto #0
 __all__ = ['ROUND', 'more_to_halve', 'standing', 'stamp_of', 'Interview']
 
-# %% ../../nbs/jobs/06_checking.ipynb #d78db253
+# %% ../../nbs/jobs/06_checking.ipynb #7b43c0a8
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from textwrap import fill
 from typing import Any
 
-from ..adapt.asking import Inquiry
 from ..core.checks import InputError, log
-from .sheets import ask, choices_of, tell
+from ..core.figures import figure
+from ..estimates.answers import Answers
+from ..estimates.checkable import Checkable
+from .sheets import Sheets, ask, offered, told
 from .target import Target
-from ..tables.answers import NO_LABEL, Classes
+from ..tables.answers import NO_LABEL, Choices
 from ..tables.sheets import SKIP, Question, check_sheet_name, read_sheet, shown, write_sheet
 from ..themes.estimator import Themes
 from ..views.menus import Command, choose, flowed, keyboard, say, typed_line
-from ..views.terminal import commonest, figure, name_of, printable
+from ..views.terminal import commonest, name_of, printable
 
 # %% ../../nbs/jobs/06_checking.ipynb #af4a2c27
 def more_to_halve(n_answers: int, n_rows: int) -> int:
@@ -30,26 +32,24 @@ def more_to_halve(n_answers: int, n_rows: int) -> int:
     more = 4 / (1 / n_answers + 3 / n_rows) - n_answers
     return max(min(int(float(f"{more:.2g}")), n_rows - n_answers), 1)
 
-# %% ../../nbs/jobs/06_checking.ipynb #8f5a8801
-def standing(model: Any, n_rows: int) -> str:
+# %% ../../nbs/jobs/06_checking.ipynb #0175ca03
+def standing(model: Checkable) -> str:
     """What the answers so far say, in a few lines."""
-    n_answers, shares = len(model.inquiry_.rows), commonest(model.shares(), 4).to_numpy()
+    estimates = model.study_.estimates()
+    shares = commonest(estimates.shares(), 4)[["class", "share", "low", "high"]].to_numpy()
     listed = flowed(["Shares:", *(f"{name_of(c, 24)} {figure(*own)}" for c, *own in shares)], "  ")
+    n_answers = len(model.study_.answers.answered)
+    n_rows = int(estimates.by().rows.sum())
     if not 0 < n_answers < n_rows:
         return listed
-    accuracy = (
-        []
-        if isinstance(model, Themes)
-        else [f"Accuracy: {figure(*model.estimated_accuracy()[:3])}"]
-    )
-    lines = [flowed([f"Answers: {n_answers:,}", *accuracy, "(90% intervals)"]), listed]
+    accuracy = f"Accuracy: {figure(*estimates.accuracy()[:3])}"
+    lines = [flowed([f"Answers: {n_answers:,}", accuracy, "(90% intervals)"]), listed]
     if n_answers >= 10:  # with fewer, an interval is held in by 0 and 100% and follows no such law
-        lines.append(
-            f"About {more_to_halve(n_answers, n_rows):,} more answers would halve the intervals."
-        )
+        more = more_to_halve(n_answers, n_rows)
+        lines.append(f"About {more:,} more answers would halve the intervals.")
     return "\n".join(lines)
 
-# %% ../../nbs/jobs/06_checking.ipynb #39417522
+# %% ../../nbs/jobs/06_checking.ipynb #2e422aa7
 ROUND = 10
 
 
@@ -66,7 +66,8 @@ class Interview:
         check_sheet_name(path)
         if not (sys.stdin.isatty() and sys.stderr.isatty()):
             raise InputError("`check` needs a terminal. Without one, use `adapt --ask 50 SHEET`.")
-        self.path, self.stamp = path, stamp_of(path)
+        self.path = path
+        self.stamp = stamp_of(path)
         sheet = read_sheet(path) if self.stamp else None
         if sheet and sheet.has_notes:
             raise InputError(
@@ -76,16 +77,14 @@ class Interview:
         self.questions = sheet.questions if sheet else []
 
     def __call__(
-        self,
-        model: Any,
-        target: Target,
-        earlier: Sequence[Question],
-        classes: Classes,
-        known: Inquiry,
+        self, model: Checkable, target: Target, earlier: Sheets, choices: Choices, known: Answers
     ) -> None:
-        self.model, self.target, self.classes = model, target, classes
-        self.learn = lambda: tell(model, target, [*earlier, *self.questions], classes, known)
-        self.standing = standing(model, len(target.rows))
+        self.model = model
+        self.target = target
+        self.earlier = earlier
+        self.choices = choices
+        self.known = known
+        self.standing = standing(model)
         try:
             with keyboard() as keys:
                 self.converse(keys)
@@ -97,12 +96,17 @@ class Interview:
             self.learn()
             log.info(f"Your answers are in {self.path}.")
 
+    def learn(self) -> None:
+        """Teach the model all the answers so far."""
+        sheets = [*self.earlier, self.questions]
+        self.model.study_ = told(self.model.study_, self.target, sheets, self.choices, self.known)
+
     def converse(self, keys: Iterator[str]) -> None:
         """Ask until the user has had enough, or no row is left."""
         done = [i for i, question in enumerate(self.questions) if question.answer]
         while (at := self.next_blank()) is not None:
             self.show(self.questions[at])
-            choice = choose(list(self.classes), keys, self.model._several)
+            choice = choose(list(self.choices), keys, self.choices.multilabel)
             if choice is Command.QUIT:
                 break
             if choice is Command.UNDO:
@@ -118,15 +122,14 @@ class Interview:
         here = self.target.matches.rows
         if blank := [i for i, q in enumerate(self.questions) if not q.answer and q.key in here]:
             return blank[0]
-        self.questions += (drawn := ask(self.model, self.target, ROUND))
+        drawn = ask(self.model, self.target, ROUND, first_turn=len(self.questions) + 1)
+        self.questions += drawn
         return len(self.questions) - len(drawn) if drawn else None
 
     def show(self, question: Question) -> None:
         """Print the estimates, and the text of a row."""
-        width, row = (
-            min(shutil.get_terminal_size().columns - 1, 100),
-            self.target.matches.rows[question.key],
-        )
+        width = min(shutil.get_terminal_size().columns - 1, 100)
+        row = self.target.matches.rows[question.key]
         text = shown(self.target.documents[self.target.rows.searchsorted(row)])
         say(f"\n{self.standing}\n{f'── row {row + 1:,} ':─<{width}}", dim=True)
         lines = filter(str.strip, printable(text).splitlines())
@@ -138,14 +141,14 @@ class Interview:
     def spelt(self, choice: Any, keys: Iterator[str]) -> str:
         """A choice as the sheet will hold it; nothing, if a new class is not given a good name."""
         if choice is Command.SKIP:
-            return "skipped" if SKIP in self.classes.by_key else SKIP
+            return "skipped" if SKIP in self.choices.by_key else SKIP
         if choice is not Command.NEW:
             return (
                 "; ".join(map(str, choice)) or NO_LABEL if isinstance(choice, list) else str(choice)
             )
         try:
             name = typed_line("Name of the new class: ", keys)
-            self.model._meant(self.classes, name, "just typed")
+            self.choices.read(name, "just typed")
             return name
         except InputError as error:
             say(str(error))
@@ -156,8 +159,8 @@ class Interview:
         if stamp_of(self.path) != self.stamp:
             raise InputError(f"Something else has changed {self.path}. Run this again to go on.")
         self.questions[at] = replace(self.questions[at], answer=answer, place=str(self.path))
-        write_sheet(self.questions, choices_of(self.model, self.classes), self.path)
+        write_sheet(self.questions, offered(self.choices), self.path)
         self.stamp = stamp_of(self.path)
         if not isinstance(self.model, Themes) or at == len(self.questions) - 1:
             self.learn()
-            self.standing = standing(self.model, len(self.target.rows))
+            self.standing = standing(self.model)

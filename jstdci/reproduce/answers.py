@@ -6,7 +6,7 @@
 __all__ = ['STOPS', 'STEPS', 'N_ROUNDS', 'ROUND', 'learning_curve', 'curve_jobs', 'curve_table', 'coverage_runs', 'coverage_jobs',
            'coverage_table']
 
-# %% ../../nbs/reproduce/06_answers.ipynb #66c2d2de
+# %% ../../nbs/reproduce/06_answers.ipynb #83f86842
 from collections.abc import Iterator
 from copy import copy
 from functools import partial
@@ -19,13 +19,13 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
 from ..adapt.classifier import CrossDomainClassifier
-from ..adapt.intervals import wilson
+from ..estimates.intervals import wilson
 from .runs import Job, Row, Settings, mean_table
 from .scoring import fitted
 from .suites import SUITES, Problem
 from ..views.evaluation import evaluate
 
-# %% ../../nbs/reproduce/06_answers.ipynb #d571deb6
+# %% ../../nbs/reproduce/06_answers.ipynb #20601e92
 STOPS = (0, 20, 40, 60, 80, 100, 200, 400)
 
 
@@ -43,7 +43,7 @@ def learning_curve(
     for before, n in pairwise([0, *stops]):
         if n:
             asking.tell(problem.target.label.iloc[asking.ask(n - before)])
-            random.tell(problem.target.label.iloc[order[before:n]])
+            random.tell(problem.target.label.iloc[order[before:n]], random_sample=True)
         known = np.r_[: len(source), len(source) + order[:n]]
         pooled = (
             LinearSVC(tol=0.1, dual=True, random_state=0)
@@ -62,7 +62,7 @@ def learning_curve(
 
 
 def _unanswered(model: CrossDomainClassifier) -> np.ndarray:
-    return np.delete(np.arange(len(model.transduction_)), model.inquiry_.rows)
+    return np.delete(np.arange(len(model.transduction_)), model.study_.answers.answered)
 
 
 def _calibration(model: CrossDomainClassifier, truth: np.ndarray) -> Row:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['runs_of', 'cells', 'planted', 'change_jobs', 'change_table']
 
-# %% ../../nbs/reproduce/08_changes.ipynb #83b15287
+# %% ../../nbs/reproduce/08_changes.ipynb #76a5f27a
 from collections.abc import Iterator
 from copy import copy
 from functools import partial
@@ -19,9 +19,8 @@ from .. import corpora
 from .runs import Job, Row, Settings
 from .scoring import fitted
 from .suites import Problem
-from ..views.conclusions import judged_changes
 
-# %% ../../nbs/reproduce/08_changes.ipynb #fdc66651
+# %% ../../nbs/reproduce/08_changes.ipynb #26594307
 def runs_of(problem: Problem, n_answers: int, by: Any, n_runs: int) -> Iterator[Any]:
     """The same fit, after each of several draws of answers."""
     start = fitted(problem, 0)
@@ -40,7 +39,7 @@ def cells(problem: Problem, keys: pd.DataFrame, n_runs: int) -> list[Row]:
     for run, model in enumerate(runs_of(problem, 100, None, n_runs)):
         for by in (keys.assign(all=0)[["all"]], keys, odd):
             true = truth.groupby([by[name] for name in by]).value_counts(normalize=True)
-            table = model._shares(by).table()
+            table = model.study_.estimates(by).shares()
             table["truth"] = true.reindex(
                 pd.MultiIndex.from_frame(table[[*by, "class"]]), fill_value=0
             ).to_numpy()
@@ -59,7 +58,7 @@ def cells(problem: Problem, keys: pd.DataFrame, n_runs: int) -> list[Row]:
             rows += means.assign(run=run).reset_index().to_dict("records")
     return rows
 
-# %% ../../nbs/reproduce/08_changes.ipynb #5b713c91
+# %% ../../nbs/reproduce/08_changes.ipynb #65dc2a3e
 def planted(
     case: str, problem: Problem, rise: float, seed: int, n_runs: int, size: int = 1500
 ) -> list[Row]:
@@ -71,7 +70,7 @@ def planted(
     target, period, rows = pd.concat(parts, ignore_index=True), np.repeat([1, 2], size), []
     truth = pd.crosstab(period, target.label, normalize="index").diff().iloc[1].to_numpy()
     for model in runs_of(Problem(case, problem.source, target), 200, period, n_runs):
-        table = judged_changes(model._census(period), ["group"])
+        table = model.changes(period)
         marks = {
             "covered": ((table.low <= truth) & (truth <= table.high)).mean(),
             "width": (table.high - table.low).mean(),

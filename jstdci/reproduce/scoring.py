@@ -35,7 +35,7 @@ def parse_method(name: str) -> tuple[str, str]:
     check_choice("the ratio after the colon", ratio or "estimate", ["estimate", "source", "oracle"])
     return method, ratio or "estimate"
 
-# %% ../../nbs/reproduce/03_scoring.ipynb #a9c6a8e9
+# %% ../../nbs/reproduce/03_scoring.ipynb #8ef0f62b
 def fitted(problem: Problem, seed: int, **settings: Any) -> CrossDomainClassifier:
     """A classifier, fitted to a problem that has one source."""
     model = CrossDomainClassifier(dictionary=problem.dictionary, random_state=seed, **settings)
@@ -73,7 +73,7 @@ def score_methods(
             random_state=seed,
         ).fit(X, y, sample_domain=domains)
         true_ratio = shares.reindex(model.classes_, fill_value=0).to_numpy()
-        marked = marked & ~model.rows_.blank
+        marked = marked & ~model.study_.predictions.blank
         sure = model.transduction_proba_.max(axis=1)[marked]
         rows.append(
             {"task": problem.name, "seed": seed, "method": name}

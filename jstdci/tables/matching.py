@@ -47,8 +47,9 @@ def is_trimmed(n_rows: int, size: int, n_found: int, n_asked: int) -> bool:
     f = n_found / n_asked
     return n_found > 0 and n_rows <= size * min(f + 2 * (f * (1 - f) / n_asked) ** 0.5, 1)
 
-# %% ../../nbs/tables/18_matching.ipynb #1224e949
-CELLS, SHORT = 6, 8  # cells in a key; words in a text that anyone might write
+# %% ../../nbs/tables/18_matching.ipynb #c14713ed
+CELLS = 6  # in a key
+SHORT = 8  # words in a text that anyone might write
 
 
 def cell_marks(cells: Iterable[Any]) -> str:
@@ -65,18 +66,19 @@ def agreement(remembered: str, now: str) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Matches:
-    """Where some keys' rows stand now, which were drawn by lot, and every row's wave."""
+    """Where some keys' rows stand now, which were drawn by lot, and every row's stratum."""
 
     rows: dict[Key, int]
     drawn: set[Key]
-    waves: np.ndarray
+    strata: np.ndarray
 
 
 def rows_for(
     questions: Sequence[Question], twins: Mapping[int, list[int]], cells: Mapping[int, str]
 ) -> dict[Key, int]:
     """The rows of one frame's questions, given the rows that have each text, and their cells."""
-    rows, taken = dict[Key, int](), dict[tuple[int, int], int]()
+    rows: dict[Key, int] = {}
+    taken: dict[tuple[int, int], int] = {}
     is_same_file = np.mean([bool(twins.get(q.key.text)) for q in questions]) > 0.9
     choices = sorted(
         (-agreement(q.key.cells, cells[row]), row != q.key.row, place, row, n)
@@ -84,7 +86,8 @@ def rows_for(
         for place, row in enumerate(twins.get(q.key.text, ()))
     )
     for minus_agreement, _, _, row, n in choices:
-        key, is_long = questions[n].key, len(questions[n].text.split()) >= SHORT
+        key = questions[n].key
+        is_long = len(questions[n].text.split()) >= SHORT
         is_free = row not in taken.values() and (is_same_file or is_long or minus_agreement == -1)
         if is_free or taken.get((key.text, key.row)) == row:
             rows[key] = taken.setdefault((key.text, key.row), row)
@@ -98,15 +101,14 @@ def match(
     orders: list[np.ndarray],
 ) -> Matches:
     """Match questions to a file. `cells` has the marks of each row whose text was asked about."""
-    asked, found = (
-        defaultdict[int, list[Question]](list),
-        Matches({}, set(), np.zeros(len(digests), int)),
-    )
+    asked = defaultdict[int, list[Question]](list)
+    found = Matches({}, set(), np.zeros(len(digests), int))
     for question in questions:
         asked[question.key.frame].append(question)
     frames = {mark: find_frame(digests, mark, [np.arange(len(digests)), *orders]) for mark in asked}
     for mark, own in asked.items():
-        twins, frame = defaultdict(list), frames[mark]
+        twins = defaultdict(list)
+        frame = frames[mark]
         inside = [row for row in cells if frame is not None and frame[row]]
         for row in dict.fromkeys([*inside, *cells]):
             twins[int(digests[row])].append(row)
@@ -119,5 +121,5 @@ def match(
             )
         found.rows.update(rows)
         found.drawn.update(key for key, row in rows.items() if frame[row])
-        found.waves[:] = np.unique(2 * found.waves + frame, return_inverse=True)[1]
+        found.strata[:] = np.unique(2 * found.strata + frame, return_inverse=True)[1]
     return found

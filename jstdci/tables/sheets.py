@@ -31,7 +31,7 @@ from .reading import as_text, place_of, read_chunks, spelt
 from .workbooks import filled_sheets
 from .writing import FORBIDDEN, write_table
 
-# %% ../../nbs/tables/16_sheets.ipynb #bd4c7c3b
+# %% ../../nbs/tables/16_sheets.ipynb #3789b7fb
 def digest(document: Any) -> int:
     """A number of 48 bits that stands for a document."""
     plain = " ".join(as_text(document).split()).lstrip("'")
@@ -44,24 +44,30 @@ class Key(NamedTuple):
     frame: int
     text: int
     row: int
-    odds: float
+    inclusion: float  # relative
     size: int = 0  # of the frame
     cells: str = ""
+    turn: int = 0  # from 1
 
     def __str__(self) -> str:
-        more = f"-{self.size}-{self.cells}" * bool(self.size)
-        return f"k{self.frame:012x}-{self.text:012x}-{self.row}-{round(self.odds * 1e6)}{more}z"
+        parts = [f"k{self.frame:012x}", f"{self.text:012x}", self.row, round(self.inclusion * 1e6)]
+        if self.size:
+            parts += [self.size, self.cells]
+        if self.size and self.turn:
+            parts.append(self.turn)
+        return "-".join(map(str, parts)) + "z"
 
 
-KEY_END = r"-([0-9a-f]{12})-(\d+)-([1-9]\d*)(?:-(\d+)-([0-9a-f]*))?z"
+KEY_END = r"-([0-9a-f]{12})-(\d+)-([1-9]\d*)(?:-(\d+)-([0-9a-f]*)(?:-(\d+))?)?z"
 
 
 def key_in(cell: str) -> Key | None:
     """The key that a cell spells, if it spells one."""
     if (found := re.fullmatch(rf"\W*k([0-9a-f]{{12}}){KEY_END}\s*", cell.lower())) is None:
         return None
-    frame, text, row, odds, size, cells = found.groups("")
-    return Key(int(frame, 16), int(text, 16), int(row), int(odds) / 1e6, int(size or 0), cells)
+    frame, text, row, millionths, size, cells, turn = found.groups("")
+    numbers = int(frame, 16), int(text, 16), int(row), int(millionths) / 1e6, int(size or 0)
+    return Key(*numbers, cells, int(turn or 0))
 
 # %% ../../nbs/tables/16_sheets.ipynb #f79e5e5b
 @dataclass(frozen=True)

@@ -5,15 +5,15 @@
 # %% auto #0
 __all__ = ['reliability', 'calibration_error', 'evaluate', 'adaptation_loss', 'interval', 'paired_test']
 
-# %% ../../nbs/views/01_evaluation.ipynb #0a8e877a
+# %% ../../nbs/views/01_evaluation.ipynb #d3c41842
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from ..adapt.intervals import Estimate
 from ..core.checks import InputError, check_integer
+from ..estimates.intervals import Estimate
 
 # %% ../../nbs/views/01_evaluation.ipynb #3d8c147c
 def reliability(correct: Any, confidence: Any, n_bins: int = 10) -> pd.DataFrame:

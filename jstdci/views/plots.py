@@ -135,16 +135,16 @@ def plot_indexing(
         legend_above(ax, dots, columns=3)
     return axes
 
-# %% ../../nbs/views/03_plots.ipynb #bd0faf7e
+# %% ../../nbs/views/03_plots.ipynb #1fbf1c4d
 def _transduction(clf: CrossDomainClassifier) -> np.ndarray:
     check_is_fitted(clf)
     if not len(clf.transduction_proba_):
         raise InputError("This model holds no labels for a target. Fit it with one, then plot.")
-    return clf.scorer_.link.chosen(clf.transduction_proba_) & ~clf.rows_.blank[:, None]
+    return clf.study_.predictions.labels
 
 
 def _target(clf: CrossDomainClassifier) -> str:
-    return "target" if len(clf.inquiry_.rows) else "target (unchecked)"
+    return "target" if clf.study_.answers.answered else "target (unchecked)"
 
 
 def plot_scores(clf: CrossDomainClassifier, ax: Axes | None = None) -> Axes:
@@ -168,10 +168,10 @@ def plot_scores(clf: CrossDomainClassifier, ax: Axes | None = None) -> Axes:
         legend_above(ax, dict(zip(names, bars, strict=True)), columns=1)
     return ax
 
-# %% ../../nbs/views/03_plots.ipynb #c26604cd
+# %% ../../nbs/views/03_plots.ipynb #82d69503
 def plot_shares(clf: CrossDomainClassifier, ax: Axes | None = None, n_classes: int = 20) -> Axes:
     """The share of the source, and of the target's labels, of the commonest `n_classes` classes."""
-    given = _transduction(clf)[~clf.rows_.blank]
+    given = _transduction(clf)[~clf.study_.predictions.blank]
     shares = pd.DataFrame({"source": clf.source_ratio_, "target": given.mean(axis=0)}, clf.classes_)
     shares = shares.nlargest(n_classes, "target")
     ax = styled(ax or new_axes(8, 1.1 + 0.45 * len(shares)), xlabel="share of documents")
