@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['NO_MEMORY', 'Lesson', 'Labeller', 'members_of', 'FixedLabeller', 'fingerprint', 'Memory']
 
-# %% ../../nbs/estimates/16_labellers.ipynb #623999bf
+# %% ../../nbs/estimates/16_labellers.ipynb #68315ee3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,10 +13,10 @@ from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from ..adapt.probabilities import ONE_LABEL, Link
 from ..core.checks import InputError
 from ..core.model_file import saved_as
 from .label_shift import Reference, reference_of
+from .probabilities import ONE_LABEL, Link
 from .totals import Predictions, predictions_of
 from ..tables.answers import Choices, Label, Labels
 from ..tables.sheets import digest

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Predictions', 'predictions_of', 'Checked', 'Sums', 'summed', 'Totals', 'nothing_checked', 'Sample', 'sample_of']
 
-# %% ../../nbs/estimates/06_totals.ipynb #976a4d8b
+# %% ../../nbs/estimates/06_totals.ipynb #a80f3587
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from ..adapt.probabilities import Link
 from .asking import cell_numbers
 from .intervals import stands_for
 from .label_shift import Reference
+from .probabilities import Link
 from ..tables.rows import groups_of
 
 # %% ../../nbs/estimates/06_totals.ipynb #e70d49f1
