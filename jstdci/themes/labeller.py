@@ -30,7 +30,7 @@ from jstdci.themes.labelling import (
 )
 from .model import Answered, Coder, PassageModel
 
-# %% ../../nbs/themes/06_labeller.ipynb #f5690c03
+# %% ../../nbs/themes/06_labeller.ipynb #51f795d9
 class PassageLessons(NamedTuple):
     """What some answers for rows say of their passages."""
 
@@ -59,10 +59,13 @@ def add_lessons(
         owned = model.owners == np.flatnonzero(members[n, :-1])[:, None]
         rows = np.argmax(owned * (1 if fits is None else 1 + fits[n]), axis=1)
         taught.themes.append(Lesson(about, tuple(rows.tolist()), lesson.drawn))
-        if model.sentiment and sides[n] != UNSAID:
+        if model.sentiment:
             classes = model.sentiment.model.classes
             meant = classes[class_sentiments(classes)[:, sides[n]] > 0].tolist()
-            taught.sentiment.extend(Lesson(about, (label,), drawn=False) for label in meant[:1])
+            if sides[n] != UNSAID and meant:
+                taught.sentiment.append(Lesson(about, (meant[0],), lesson.drawn))
+            elif lesson.drawn and isinstance(about, int):
+                taught.sentiment.append(Lesson(about, None, drawn=True))
 
 # %% ../../nbs/themes/06_labeller.ipynb #9e796af3
 @saved_as("themes.Target")
