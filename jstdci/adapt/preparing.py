@@ -173,14 +173,14 @@ def _with_codebook(
     )
     return every, labels, book
 
-# %% ../../nbs/adapt/24_preparing.ipynb #2662fcdb
+# %% ../../nbs/adapt/24_preparing.ipynb #ca2ba62d
 def make_task(domains: Domains, classes: np.ndarray, **settings: Any) -> Task:
     """Check a classifier's settings against its documents, and put them together."""
     parts = _checked_parts(settings)
     if (min_df := settings.get("min_df")) is not None:
         check_integer("min_df", min_df)
     lexicon = None if settings.get("lexicon") is None else load_lexicon(settings["lexicon"])
-    if settings.get("dictionary") is not None and len(domains.source):
+    if translated := settings.get("dictionary") is not None and len(domains.source) > 0:
         dictionary = load_dictionary(settings["dictionary"])
         _check_direction(dictionary, _words(domains.source), _words(domains.target))
         domains = _translated(domains, dictionary)
@@ -203,6 +203,7 @@ def make_task(domains: Domains, classes: np.ndarray, **settings: Any) -> Task:
         "codebook": codebook,
         "classes": names,
         "link": link,
+        "translated": translated,
         "lexicon": lexicon,
         "min_df": min_df,
     }

@@ -4,10 +4,10 @@
 
 # %% auto #0
 __all__ = ['LEAST_POLAR', 'TEACHER', 'LEXICON', 'HEAVIEST', 'ALIGNED_LABELS', 'SUBJECT_WORDS', 'LEAST_SIGNAL', 'MEDIAN',
-           'LOWEST_DECILE', 'STILL_CARRIES', 'NEW_DOMAIN', 'FAR', 'NO_WORDS', 'ANCHOR', 'SHARPNESS', 'CAUTIONS',
-           'quality', 'polarity_of_classes', 'weight_of', 'held_out_loss', 'source_masses', 'NotSentiment',
+           'LOWEST_DECILE', 'STILL_CARRIES', 'NEW_DOMAIN', 'FAR', 'NO_WORDS', 'ANCHOR', 'LIGHT_ANCHOR', 'SHARPNESS',
+           'CAUTIONS', 'quality', 'polarity_of_classes', 'weight_of', 'held_out_loss', 'source_masses', 'NotSentiment',
            'with_lexicon', 'carried_accuracy', 'subjects_to_follow', 'shares_above', 'led_by_subjects', 'scored',
-           'teach', 'source_guess']
+           'best_focused', 'teach', 'source_guess']
 
 # %% ../../nbs/adapt/11_source.ipynb #757b9e78
 from dataclasses import replace
@@ -171,7 +171,7 @@ def shares_above(
     above = target.max(axis=1) > bars[winners]
     return np.bincount(winners[above], minlength=n_classes) / len(target)
 
-# %% ../../nbs/adapt/11_source.ipynb #bff72cef
+# %% ../../nbs/adapt/11_source.ipynb #35d24d82
 def led_by_subjects(corpus: TaskCorpus, guess: Guess, held_out: np.ndarray) -> Guess | None:
     """The guess made to follow the target's subjects, or None if that would do harm."""
     task = corpus.task
@@ -195,18 +195,19 @@ def led_by_subjects(corpus: TaskCorpus, guess: Guess, held_out: np.ndarray) -> G
         model=(model.unit * (SHARPNESS / 0.6)).cut(task.link, shares),
         shares=shares,
         blocks=blocks,
-        anchor=ANCHOR / 8,
+        anchor=LIGHT_ANCHOR,
         sides=None,
         scale=guess.scale * 0.6,
         carried=(1 + guess.carried) / 2,
         subjects=(start, neighbours),
     )
 
-# %% ../../nbs/adapt/11_source.ipynb #6686e850
+# %% ../../nbs/adapt/11_source.ipynb #bfbc39ad
 NEW_DOMAIN = 0.04  # the novelty beyond which nothing is familiar
 FAR = 0.5  # that of another genre
 NO_WORDS = 0.82  # that of another language
 ANCHOR = 0.6  # a familiar target adds 1
+LIGHT_ANCHOR = ANCHOR / 8  # for a guess that is only a place to start
 SHARPNESS = 3.5  # the spread of a guess's logits
 
 
@@ -214,6 +215,16 @@ def scored(task: Task, block: Block, taught: CrossFit) -> tuple[Linear, np.ndarr
     """A block's model, and its scores for the held-out source, with a column for each class."""
     widen = np.asarray if task.link.multilabel else per_class
     return linear(block, widen(taught.weights.mean(axis=0))), widen(taught.held_out(block.source))
+
+
+def best_focused(
+    corpus: TaskCorpus, broad: CrossFit, sides: np.ndarray, rng: np.random.Generator
+) -> CrossFit:
+    """That model of the terms or a sharper one, whichever fits the held-out source better."""
+    task = corpus.task
+    terms = corpus.terms
+    sharp = terms.learn([terms.source], sides, broad.folds, replace(TEACHER, focus=2), rng)
+    return min(broad, sharp, key=lambda taught: held_out_loss(scored(task, terms, taught)[1], task))
 
 
 def teach(corpus: TaskCorpus, is_sentiment: bool) -> tuple[Guess, np.ndarray]:
@@ -225,14 +236,17 @@ def teach(corpus: TaskCorpus, is_sentiment: bool) -> tuple[Guess, np.ndarray]:
     groups = twins(corpus.counts.source)
     sides = source_masses(corpus, groups)
     folds = deal(groups, rng)
-    taught = terms.learn([terms.source], sides, folds, TEACHER, rng)
-    if is_sentiment:
-        taught = with_lexicon(corpus, taught, sides)
-    model, held_out = scored(task, terms, taught)
-
     sizes = members.sum(axis=0)
     distance = novelty(terms.source.T @ (members / sizes).astype("f"), sizes, terms.target)
     familiar = float(np.interp(distance, [0, NEW_DOMAIN], [1, 0]))
+
+    taught = terms.learn([terms.source], sides, folds, TEACHER, rng)
+    if is_sentiment:
+        taught = with_lexicon(corpus, taught, sides)
+    elif familiar:
+        taught = best_focused(corpus, taught, sides, rng)
+    model, held_out = scored(task, terms, taught)
+
     shares = task.source_shares
     if not task.link.multilabel:
         shares = familiar * shares_in_same_domain(held_out, members, model.scores)
@@ -261,7 +275,7 @@ def teach(corpus: TaskCorpus, is_sentiment: bool) -> tuple[Guess, np.ndarray]:
     caution = CAUTIONS[int(distance > NEW_DOMAIN / 2) + int(distance > FAR)]
     return Guess(model, shares, blocks, ANCHOR + familiar, caution, sides), held_out
 
-# %% ../../nbs/adapt/11_source.ipynb #8e6c578e
+# %% ../../nbs/adapt/11_source.ipynb #ec55b160
 CAUTIONS = [
     "The target is much like the source.",
     "The target is a new domain, so some words may have changed their meaning.",
@@ -295,7 +309,8 @@ def source_guess(corpus: TaskCorpus, polarity: np.ndarray | None) -> Guess:
         shares = lexicon.shares + familiar * (guess.shares - lexicon.shares)
         return replace(lexicon, model=blend.cut(link, shares), shares=shares, caution=guess.caution)
     carried = carried_accuracy(held_out, task.labels, model.scores)
-    guess = replace(guess, scale=scale, carried=carried)
+    anchor = LIGHT_ANCHOR + familiar if task.translated else guess.anchor
+    guess = replace(guess, anchor=anchor, scale=scale, carried=carried)
     if polarity is None and (led := led_by_subjects(corpus, guess, held_out)):
         return led
     return replace(guess, model=(model.unit * SHARPNESS).cut(link, guess.shares))

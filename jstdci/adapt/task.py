@@ -21,7 +21,7 @@ from ..text.lexicons import Lexicon
 from ..text.privacy import shareable_counts
 from ..text.tokens import Tokenizer
 
-# %% ../../nbs/adapt/02_task.ipynb #e2aeb4bd
+# %% ../../nbs/adapt/02_task.ipynb #801b25a1
 @dataclass(frozen=True, eq=False)
 class Encoded:
     """An encoder, and its vectors of the source and of the target."""
@@ -39,6 +39,7 @@ class Task(Domains):
     codebook: Codebook | str | None = None  # or "sentiment"
     classes: tuple[Any, ...] = ()  # their names, for a codebook to refer to
     link: Link = ONE_LABEL  # with several labels a row, `labels` is documents × classes
+    translated: bool = False  # whether a dictionary has rewritten the source
     encoded: Encoded | None = None
     lexicon: Lexicon | None = None
     tokenizer: Tokenizer | None = None
