@@ -6,7 +6,7 @@
 __all__ = ['cluster_at', 'done', 'scored_here', 'scored_chunks', 'predicted_chunks', 'own_labels', 'scored_target',
            'write_output']
 
-# %% ../../nbs/jobs/05_scoring.ipynb #2eaf7161
+# %% ../../nbs/jobs/05_scoring.ipynb #87741482
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
@@ -20,7 +20,7 @@ from ..adapt.classifier import CrossDomainClassifier
 from ..cluster.connecting import connect
 from ..core.checks import InputError, log
 from ..core.runtime import ahead, progress
-from ..estimates.totals import Predictions
+from ..estimates.predictions import Predictions
 from .outputs import Outputs
 from .target import Target
 from ..models.predictions import Estimator, Scores, scored, scores_of

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Estimator', 'Scores', 'scores_of', 'scored', 'for_predicting']
 
-# %% ../../nbs/models/03_predictions.ipynb #b36b9851
+# %% ../../nbs/models/03_predictions.ipynb #53df2b3d
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from ..adapt.classifier import CrossDomainClassifier, shareable
 from ..adapt.model import blank_rows
 from ..adapt.results import columns_for, withheld
 from ..core.model_file import from_parts, parts_of
-from ..estimates.totals import Predictions
+from ..estimates.predictions import Predictions
 from ..jst.estimator import JST
 from ..jst.explore import label_documents
 from ..tables.ratings import SENTIMENTS

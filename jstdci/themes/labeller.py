@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PassageLessons', 'add_lessons', 'ThemeLabeller']
 
-# %% ../../nbs/themes/06_labeller.ipynb #965134e2
+# %% ../../nbs/themes/06_labeller.ipynb #fe3c4dfc
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,8 +17,8 @@ import pandas as pd
 from ..adapt.labeller import RowLabeller
 from ..core.model_file import saved_as
 from ..estimates.labellers import Lesson
+from ..estimates.predictions import Predictions
 from ..estimates.probabilities import Link
-from ..estimates.totals import Predictions
 from ..tables.answers import Label, Labels
 from .answers import UNSAID, ThemeChoices, spread_over
 from jstdci.themes.labelling import (

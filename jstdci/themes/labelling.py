@@ -6,7 +6,7 @@
 __all__ = ['REQUESTS', 'side_of', 'columns_of', 'joined_texts', 'passages_of', 'class_sentiments', 'classes_for', 'row_maxima',
            'Labelled', 'verdicts']
 
-# %% ../../nbs/themes/03_labelling.ipynb #d4d36c7d
+# %% ../../nbs/themes/03_labelling.ipynb #3cbf755e
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,8 +18,8 @@ import pandas as pd
 
 from ..adapt.sentiment import Polarity
 from ..core.checks import InputError
+from ..estimates.predictions import Predictions
 from ..estimates.probabilities import Link
-from ..estimates.totals import Predictions
 from ..tables.layout import plain_name
 from ..tables.ratings import SENTIMENTS, WORDS
 from ..text.inputs import raw_texts

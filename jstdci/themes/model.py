@@ -24,13 +24,12 @@ from ..adapt.preparing import make_task, readable
 from ..adapt.scorer import Batch
 from ..adapt.sentiment import Polarity
 from ..core.model_file import saved_as
-from ..estimates.label_shift import reference_of
 from ..text.codebooks import SENTIMENT, Codebook
 from ..text.documents import from_texts
 from ..text.domains import target_alone
 from .labelling import Labelled, class_sentiments, passages_of
 
-# %% ../../nbs/themes/04_model.ipynb #da26fcc2
+# %% ../../nbs/themes/04_model.ipynb #cbb7845d
 def fitted_to(
     texts: Sequence[str],
     codebook: Codebook | str,
@@ -64,7 +63,7 @@ class Coder:
     def labeller(self, texts: Sequence[str], polarity: Polarity) -> RowLabeller:
         """The model with some passages as its target, ready for answers."""
         if self.codebook is None:
-            return labeller_for(self.model, texts, reference_of(np.eye(len(self.model.classes))))
+            return labeller_for(self.model, texts)
         return fitted_to(texts, self.codebook, polarity, self.model.encoder, learn=True)
 
 
