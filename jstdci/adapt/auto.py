@@ -6,7 +6,7 @@
 __all__ = ['CLEAR', 'LEAST_SOURCE', 'LEAST_TARGET', 'calibrated', 'best_reading', 'first_guess', 'adapted', 'with_codebook',
            'n_different', 'auto', 'estimate_shares']
 
-# %% ../../nbs/adapt/13_auto.ipynb #6da48c4d
+# %% ../../nbs/adapt/13_auto.ipynb #e53ce6b9
 import warnings
 from contextlib import suppress
 from dataclasses import replace
@@ -16,8 +16,8 @@ from scipy.special import expit
 
 from .baseline import FallbackWarning, fall_back
 from .codebook import Coding, codebook_guess, entries_of, lone_classes
+from .evidence import Guess, TaskCorpus, corpus_of
 from .features import Linear
-from .guesses import Guess, TaskCorpus, corpus_of
 from .scorer import Fit, Scorer
 from .self_training import self_train
 from .sentiment import sentiment_guess

@@ -31,7 +31,7 @@ def shares_in(guesses: Guesses) -> np.ndarray:
     """r: labellers × classes, as if each had also guessed every class once."""
     return (np.nansum(guesses.values, axis=0) + 1) / (guesses.given.sum(axis=0)[:, None] + 2)
 
-# %% ../../nbs/adapt/19_blend.ipynb #27b27da2
+# %% ../../nbs/adapt/19_blend.ipynb #0570bb42
 TEXT_WEIGHT = 0.7
 
 
@@ -52,7 +52,7 @@ class Blend:
         logits = self.text * of_text + self.shift
         logits += evidence_of(guesses, self.shares, multilabel).transpose(0, 2, 1) @ self.trust
         logits += np.tensordot(np.nan_to_num(guesses.values), self.meanings, 2)
-        return np.where(guesses.given.any(axis=1)[:, None], logits, of_text)
+        return np.where(guesses.given.any(axis=1, keepdims=True), logits, of_text)
 
     def __call__(self, found: Predictions, guesses: Guesses, link: Link) -> Predictions:
         """Some predictions from the text alone, with the guesses weighed in."""
@@ -76,7 +76,7 @@ def first_blend(guesses: Guesses) -> Blend:
 
 
 def blend_for(guesses: Guesses, known: Blend | None) -> Blend:
-    """A blend that was learned for these labellers, or else the first. A lone column needs no name."""
+    """The blend that was learned for these labellers, or the first. One column needs no name."""
     if known is None or len(known.names) != len(guesses.names):
         return first_blend(guesses)
     if len(known.names) == 1:

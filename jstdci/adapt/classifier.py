@@ -211,7 +211,7 @@ class Predicting(DomainClassifier):
             raise InputError("There are no counterparts without pivots. Fit with a larger target.")
         return self.model_.glossary.nearest(word, domain, n)
 
-# %% ../../nbs/adapt/30_classifier.ipynb #97e08175
+# %% ../../nbs/adapt/30_classifier.ipynb #c03b23da
 GUESSED = "The labels lean on the guesses, and share their faults."
 WITHOUT_WORDS = (
     "A loaded model holds no documents, so its new answers corrected only its shares and "
@@ -372,7 +372,8 @@ class CrossDomainClassifier(Predicting, Checkable[RowLabeller], BaseEstimator):
             X, target = None, X
         if X is None and self.codebook is None and target_labels is None and guesses is None:
             raise InputError(
-                "There is nothing to learn from. Give a source, a codebook, guesses or target_labels."
+                "There is nothing to learn from. "
+                "Give a source, a codebook, guesses or target_labels."
             )
         more = {"sample_domain": sample_domain, "unlabelled": unlabelled, "vocabulary": vocabulary}
         domains, classes = domains_of(X, y, target, self.multilabel, **more)
@@ -474,7 +475,7 @@ class CrossDomainClassifier(Predicting, Checkable[RowLabeller], BaseEstimator):
         -------
         DataFrame
             The `first` and the `second`; the `difference` in their accuracy on the rows that both
-            label, with its `low` and `high` ends; and the `better`, unless they cannot be told apart.
+            label, with its `low` and `high` ends; and the `better`, if the answers show one.
         """
         return study_of(self).estimates().comparisons(level)
 

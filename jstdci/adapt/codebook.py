@@ -7,7 +7,7 @@ __all__ = ['FLOOR', 'ALIKE', 'MASK', 'PROTOTYPE', 'NOTHING', 'NEARLY', 'SLIGHT',
            'NO_MENTION', 'ANCHOR', 'SCALE', 'telling', 'Mask', 'TurnedMeanings', 'entries_of', 'tokens_of',
            'prototypes', 'Coding', 'rival_classes', 'Mentions', 'lone_classes', 'codebook_guess']
 
-# %% ../../nbs/adapt/10_codebook.ipynb #3455a614
+# %% ../../nbs/adapt/10_codebook.ipynb #10779faa
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,6 +17,7 @@ import numpy as np
 import Stemmer
 from scipy.sparse import csr_array
 
+from .evidence import Guess, TaskCorpus
 from jstdci.adapt.features import (
     Block,
     Linear,
@@ -26,7 +27,6 @@ from jstdci.adapt.features import (
     sublinear,
     summed_to_unit,
 )
-from .guesses import Guess, TaskCorpus
 from .scorer import Batch
 from .sentiment import Polarity
 from ..core.model_file import saved_as

@@ -5,15 +5,15 @@
 # %% auto #0
 __all__ = ['STUDENT', 'SOURCE_MASS', 'ROUNDS', 'SUBJECT_ROUNDS', 'ROWS_A_PAIR', 'study', 'learnable', 'self_train']
 
-# %% ../../nbs/adapt/12_self_training.ipynb #92066ba2
+# %% ../../nbs/adapt/12_self_training.ipynb #12c9a896
 from dataclasses import replace
 from functools import reduce
 from operator import add
 
 import numpy as np
 
+from .evidence import Guess, TaskCorpus
 from .features import Block, Linear, VectorBlock, linear
-from .guesses import Guess, TaskCorpus
 from .ridge import Ridge, deal, masses
 from .subjects import HARD, smooth
 from ..core.runtime import progress

@@ -6,7 +6,7 @@
 __all__ = ['BLAME', 'NOT_PRAISE', 'NOT_BLAME', 'NEGATOR', 'MODERATE', 'ENDINGS', 'WISHES', 'DOUBTS', 'SLOPE', 'NEUTRAL',
            'Polarity', 'meant', 'sentiment_guess']
 
-# %% ../../nbs/adapt/09_sentiment.ipynb #3879d447
+# %% ../../nbs/adapt/09_sentiment.ipynb #4adf52fe
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,8 +15,8 @@ import numpy as np
 import Stemmer
 from scipy.sparse import csr_array
 
+from .evidence import Guess, TaskCorpus
 from .features import Block, linear, scaled
-from .guesses import Guess, TaskCorpus
 from .scorer import Batch
 from ..core.model_file import saved_as
 from ..text.clauses import NEGATED, is_negator, negated_from_behind, negated_tokens

@@ -9,13 +9,13 @@ __all__ = ['LEAST_POLAR', 'TEACHER', 'LEXICON', 'HEAVIEST', 'ALIGNED_LABELS', 'S
            'with_lexicon', 'carried_accuracy', 'subjects_to_follow', 'shares_above', 'led_by_subjects', 'scored',
            'best_focused', 'teach', 'source_guess']
 
-# %% ../../nbs/adapt/11_source.ipynb #757b9e78
+# %% ../../nbs/adapt/11_source.ipynb #ffdc622d
 from dataclasses import replace
 
 import numpy as np
 
+from .evidence import Guess, TaskCorpus
 from .features import Block, Linear, linear
-from .guesses import Guess, TaskCorpus
 from jstdci.adapt.quantification import (
     novelty,
     shares_in_new_domain,

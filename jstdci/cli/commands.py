@@ -16,11 +16,11 @@ import click
 from .options import FIGURES, PATH, READING, Command, expanded, inputs, job_of, options
 from ..views.terminal import printable
 
-# %% ../../nbs/cli/02_commands.ipynb #71d3239d
+# %% ../../nbs/cli/02_commands.ipynb #78c74acf
 sources = click.argument("sources", metavar="[SOURCE...]", nargs=-1, type=PATH, callback=expanded)
 target = click.argument("target", type=PATH)
 TARGET_READING = " ".join(f"target-{name}" for name in READING.split())
-CAUTION = "new-class min-confidence flag-unfamiliar verbatim"
+CAUTION = "accuracy ask-about new-class min-confidence flag-unfamiliar verbatim"
 FITTING = f"""{FIGURES} {CAUTION} label-column random-sample stars midpoint neutral
     {READING} {TARGET_READING}
     method language lexicon dictionary target-ratio encoder encode encoder-cache
@@ -52,6 +52,10 @@ def do(model: Any, job: Any) -> None:
 
     if job.outputs.changes and not job.grouping:
         raise click.UsageError("--changes compares groups or periods, and needs --by or --date.")
+    if job.ask_about and not (job.ask or job.interview):
+        raise click.UsageError("--ask-about says which rows to check, and needs --ask.")
+    if isinstance(model, Themes) and (job.columns.guess or job.outputs.accuracy):
+        raise click.UsageError("--guess-column and --accuracy are for classes, and not for themes.")
     if job.grouping and click.get_current_context().command is not topics:
         job = replace(job, outputs=job.outputs.with_shares())
     if result := (summarise_file if isinstance(model, Themes) else label_file)(model, job):
@@ -62,10 +66,12 @@ def do(model: Any, job: Any) -> None:
 @sources
 @target
 @options(
-    "output codebook multilabel report ask answers by date text-column save", FITTING, "output"
+    "output codebook guess-column multilabel report ask answers by date text-column save",
+    FITTING,
+    "output",
 )
 def adapt(**given: Any) -> None:
-    """Label TARGET, from labelled SOURCE files, a codebook, or its own few labels."""
+    """Label TARGET, from labelled SOURCE files, a codebook, guesses, or its own few labels."""
     do(classifier_for(given), job_of(given, inputs=[given["target"]]))
 
 
@@ -74,7 +80,7 @@ def adapt(**given: Any) -> None:
 @target
 @options(
     "output answers codebook multilabel themes report by date text-column save",
-    f"{FITTING} rating-column passages summary",
+    f"{FITTING} guess-column rating-column passages summary",
     "output answers",
 )
 def check(**given: Any) -> None:
@@ -92,13 +98,13 @@ def check(**given: Any) -> None:
     model = Themes(**theme_settings(given)) if given["themes"] else classifier_for(given)
     do(model, job_of(given, inputs=[given["target"]], answers=earlier, interview=sheet))
 
-# %% ../../nbs/cli/02_commands.ipynb #42b39db1
+# %% ../../nbs/cli/02_commands.ipynb #86eb9d12
 @click.command(cls=Command)
 @click.argument("model", type=PATH)
 @inputs
 @options(
     "output report ask answers by date text-column",
-    f"{FIGURES} {CAUTION} {READING} save encoder-cache jobs scheduler",
+    f"{FIGURES} {CAUTION} guess-column {READING} save encoder-cache jobs scheduler",
     "output",
 )
 def predict(**given: Any) -> None:

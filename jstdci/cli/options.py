@@ -64,7 +64,7 @@ def cache_in(context: click.Context, parameter: Any, folder: Path | None) -> Non
         context.call_on_close(restore)
         os.environ[CACHE] = str(folder.absolute())
 
-# %% ../../nbs/cli/01_options.ipynb #ed12200c
+# %% ../../nbs/cli/01_options.ipynb #d80d0e02
 PATH = click.Path(path_type=Path)
 METHODS = ("auto", "none", "maxent", "lda", "jst", "jst-pl", "jst-ig", "tsvm", "dci", "tdci")
 NAME, FILE, FLAG = {"metavar": "NAME"}, {"type": PATH, "metavar": "FILE"}, {"is_flag": True}
@@ -84,6 +84,12 @@ OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
         "Write N rows for you to check, to a new .xlsx or .csv file.",
         {"type": (click.IntRange(1), PATH), "metavar": "N SHEET"},
     ),
+    "ask-about": ("Spend the answers on this class.", {"metavar": "CLASS"}),
+    "guess-column": (
+        "A column of someone's labels, to audit and learn from; may repeat.",
+        NAME | {"multiple": True},
+    ),
+    "accuracy": ("Write each class's precision and recall here.", FILE),
     "answers": ("Learn from the answers in this sheet, and measure by them; may repeat.", SHEETS),
     "by": ("Group by this column; may repeat.", NAME | {"multiple": True}),
     "date": ("Group by period, with the dates in this column.", NAME),

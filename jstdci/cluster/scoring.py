@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ModelHolder', 'answer_on_worker', 'done_on_cluster', 'added_columns', 'predict_partitions']
 
-# %% ../../nbs/cluster/02_scoring.ipynb #60b70605
+# %% ../../nbs/cluster/02_scoring.ipynb #b6490afd
 import pickle
 import secrets
 from collections import deque
@@ -19,9 +19,12 @@ import pandas as pd
 from dask.dataframe.utils import make_meta
 from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
 
+from ..adapt.classifier import CrossDomainClassifier
+from ..adapt.preparing import other_last
 from ..core.checks import InputError
-from ..models.predictions import for_predicting, scored
+from ..models.predictions import blended, for_predicting, scored
 from ..tables.columns import documents_in
+from ..tables.guesses import GuessReader, guesses_in, read_column
 from ..tables.streams import with_predictions
 from ..themes.estimator import Themes
 
@@ -68,15 +71,27 @@ def done_on_cluster(
             with suppress(OSError):
                 client.unregister_worker_plugin(holder.name)
 
-# %% ../../nbs/cluster/02_scoring.ipynb #19e9f517
-def added_columns(model: Any, documents: list[Any]) -> pd.DataFrame:
+# %% ../../nbs/cluster/02_scoring.ipynb #d4151517
+def added_columns(model: Any, documents: list[Any], guesses: dict[str, list[Any]]) -> pd.DataFrame:
     """The columns that a model adds for some documents."""
     if isinstance(model, Themes):
         return model.label(documents)
+    if guesses:
+        reader = GuessReader(model.classes_.tolist(), model.multilabel)
+        columns = {
+            name: other_last(read_column(own, reader), reader) for name, own in guesses.items()
+        }
+        return blended(model, scored(model, documents), guesses_in(columns)).columns
     return scored(model, documents).columns
 
 
-def predict_partitions(model: Any, table: Any, text: str | Sequence[str] | None = None) -> Any:
+def predict_partitions(
+    model: Any,
+    table: Any,
+    text: str | Sequence[str] | None = None,
+    *,
+    guesses: str | Sequence[str] = (),
+) -> Any:
     """Add a model's answers to a Dask data frame, lazily.
 
     Parameters
@@ -88,6 +103,8 @@ def predict_partitions(model: Any, table: Any, text: str | Sequence[str] | None 
     text : str or list of str, optional
         The column that holds the documents, or several to be joined. By default, those that a
         model saved by a command remembers, if the table has them, and otherwise "text".
+    guesses : str or list of str, optional
+        Columns of someone's labels, to weigh in as far as a classifier has learned to trust them.
 
     Returns
     -------
@@ -99,17 +116,22 @@ def predict_partitions(model: Any, table: Any, text: str | Sequence[str] | None 
         remembered = getattr(model, "text_columns_", [])
         text = remembered if remembered and set(remembered) <= set(columns) else "text"
     names = [text] if isinstance(text, str) else text
-    if not set(names) <= set(columns):
-        raise InputError(f"text must name some of the columns {columns}; got {text!r}.")
+    guessed = [guesses] if isinstance(guesses, str) else guesses
+    for argument, given in [("text", names), ("guesses", guessed)]:
+        if not set(given) <= set(columns):
+            raise InputError(f"{argument} must name some of the columns {columns}; got {given!r}.")
+    if guessed and not isinstance(model, CrossDomainClassifier):
+        raise InputError("Only a CrossDomainClassifier takes guesses.")
     positions = [columns.index(name) for name in names]
-    sample = added_columns(model, ["a"])
+    sample = added_columns(model, ["a"], {})
     # A blank row has no label, so the type must allow for none.
     kind = sample["predicted"].fillna("").convert_dtypes().dtype
     no_answers = sample[:0].astype({"predicted": kind, "confidence": float})
 
     def answered(partition: pd.DataFrame, model: Any) -> pd.DataFrame:
         documents = documents_in(partition, positions)
-        columns = added_columns(model, documents) if documents else no_answers
+        cells = {name: partition[name].tolist() for name in guessed}
+        columns = added_columns(model, documents, cells) if documents else no_answers
         return with_predictions(partition, columns.astype(no_answers.dtypes))
 
     meta = with_predictions(make_meta(table), no_answers)

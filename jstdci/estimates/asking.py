@@ -11,7 +11,7 @@ import numpy as np
 
 from .answers import Answers
 
-# %% ../../nbs/estimates/03_asking.ipynb #2735d715
+# %% ../../nbs/estimates/03_asking.ipynb #826e9902
 TILT = 0.75  # Neyman's would be 0.5
 EVEN_PART = 0.2
 
@@ -24,7 +24,7 @@ def doubt_of(probabilities: np.ndarray) -> np.ndarray:
 
 
 def interest_in(p: np.ndarray) -> np.ndarray:
-    """The same, for someone who watches one class: the likelier a member, the more it is favoured."""
+    """The same, for someone who watches one class: its likelier members are favoured."""
     interest = np.maximum(p, 1e-9) ** TILT
     return EVEN_PART + (1 - EVEN_PART) * interest / interest.mean()
 

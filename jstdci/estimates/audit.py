@@ -145,9 +145,9 @@ def accuracy_by_class(rater: Rater, level: float) -> pd.DataFrame:
         table[f"{name}_high"] = np.fmax.reduce(found[:, n, 2])
     return table
 
-# %% ../../nbs/estimates/13_audit.ipynb #f4485c76
+# %% ../../nbs/estimates/13_audit.ipynb #fb896e62
 def difference_of(first: Rater, second: Rater) -> tuple[float, float, float]:
-    """The first's accuracy less the second's, its standard error, and how far skips could move it."""
+    """The first's accuracy less the second's, its standard error, and the reach of the skips."""
     a, b = first.number, second.number
     rest = first.totals.rest
     known = first.totals.known

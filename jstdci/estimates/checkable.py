@@ -24,7 +24,7 @@ from ..tables.answers import Choices, Label, Labels
 from ..tables.columns import label_key
 from ..tables.rows import keys_of
 
-# %% ../../nbs/estimates/20_checkable.ipynb #1d9b95a4
+# %% ../../nbs/estimates/20_checkable.ipynb #a941d4ff
 def read_answers(given: Mapping[int, object], choices: Choices) -> dict[int, Labels | None]:
     """Some rows' answers as a study holds them."""
     return {row: choices.read(answer, f"row {row}") for row, answer in given.items()}
@@ -78,7 +78,11 @@ def verdict_of(estimates: Estimates) -> str:
 def verdicts_on_guesses(estimates: Estimates) -> Iterator[str]:
     """How good each column of guesses is, and which are better than which."""
     for name in estimates.totals.guess_names:
-        yield f"Of the guesses in {name!r}, {figure(*estimates.accuracy(of=name)[:3])} are right."
+        mean, low, high, _ = estimates.accuracy(of=name)
+        if np.isnan(low):
+            yield f"The answers do not measure the guesses in {name!r}."
+        else:
+            yield f"Of the guesses in {name!r}, {figure(mean, low, high)} are right."
     for first, second, *difference, better in estimates.comparisons().itertuples(index=False):
         verdict = "They cannot be told apart." if pd.isna(better) else f"So {better!r} is better."
         if not np.isnan(difference[0]):

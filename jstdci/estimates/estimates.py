@@ -22,7 +22,7 @@ from .standouts import standouts_of
 from .totals import Totals
 from ..tables.groups import period_of
 
-# %% ../../nbs/estimates/16_estimates.ipynb #0bfe046a
+# %% ../../nbs/estimates/16_estimates.ipynb #a8e1cd6a
 @dataclass(frozen=True, eq=False)
 class Estimates:
     """Shares, changes, accuracy and standouts, with intervals where there are answers."""
@@ -71,6 +71,12 @@ class Estimates:
     def accuracy_by_class(self, level: float = 0.9, of: str | None = None) -> pd.DataFrame:
         """Each class's precision and recall, in our labels or in some guesses."""
         return accuracy_by_class(rater_called(self.totals, of), level)
+
+    def accuracies(self, level: float = 0.9) -> pd.DataFrame:
+        """`accuracy_by_class` of our labels and then of each column of guesses, named in `of`."""
+        tables = {name: self.accuracy_by_class(level, name) for name in self.totals.guess_names}
+        tables = {"predicted": self.accuracy_by_class(level)} | tables
+        return pd.concat(tables, names=["of"]).reset_index("of").reset_index(drop=True)
 
     def comparisons(self, level: float = 0.9) -> pd.DataFrame:
         """The difference in accuracy between each two columns of guesses."""

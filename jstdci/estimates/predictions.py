@@ -51,9 +51,9 @@ def predictions_of(
     labels = link.chosen(probabilities) & ~blank[:, None]
     return Predictions(probabilities, labels, link.confidence(probabilities), blank)
 
-# %% ../../nbs/estimates/06_predictions.ipynb #63b0a9b6
+# %% ../../nbs/estimates/06_predictions.ipynb #96b1fdb4
 def ratings_of(found: Predictions, multilabel: bool) -> tuple[np.ndarray, np.ndarray]:
-    """Rows × raters × classes of labels, and rows × raters of whether there is one. Ours are first."""
+    """Rows × raters × classes of labels, and rows × raters of who gave one. Ours come first."""
     labels = [found.labels]
     given = np.ones((len(found.blank), 1), bool)
     if found.guesses:

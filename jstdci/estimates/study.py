@@ -27,7 +27,7 @@ from ..tables.rows import RowIndex, groups_of
 
 L = TypeVar("L", bound=Labeller)
 
-# %% ../../nbs/estimates/19_study.ipynb #5d9230bf
+# %% ../../nbs/estimates/19_study.ipynb #c5f3a482
 @saved_as("Study")
 @dataclass(frozen=True, eq=False)
 class Study(Generic[L]):
@@ -49,7 +49,7 @@ class Study(Generic[L]):
     def ask(
         self, n: int, keys: pd.DataFrame, seed: int, about: int | None = None
     ) -> tuple[np.ndarray, Self]:
-        """Draw up to `n` rows, where they most narrow some groups' intervals, perhaps of one class."""
+        """Draw up to `n` rows that most narrow some groups' intervals, perhaps of one class."""
         found = self.labeller.predictions
         weights = ~found.blank * (1.0 if self.weights is None else self.weights)
         drawn = draw_rows(

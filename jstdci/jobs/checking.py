@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ROUND', 'more_to_halve', 'standing', 'stamp_of', 'Interview']
 
-# %% ../../nbs/jobs/06_checking.ipynb #7b43c0a8
+# %% ../../nbs/jobs/06_checking.ipynb #88b9fb3d
 import shutil
 import sys
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ from ..estimates.answers import Answers
 from ..estimates.checkable import Checkable
 from .sheets import Sheets, ask, offered, told
 from .target import Target
-from ..tables.answers import NO_LABEL, Choices
+from ..tables.answers import NO_LABEL, Choices, Label
 from ..tables.sheets import SKIP, Question, check_sheet_name, read_sheet, shown, write_sheet
 from ..themes.estimator import Themes
 from ..views.menus import Command, choose, flowed, keyboard, say, typed_line
@@ -49,7 +49,7 @@ def standing(model: Checkable) -> str:
         lines.append(f"About {more:,} more answers would halve the intervals.")
     return "\n".join(lines)
 
-# %% ../../nbs/jobs/06_checking.ipynb #2e422aa7
+# %% ../../nbs/jobs/06_checking.ipynb #fb7275c1
 ROUND = 10
 
 
@@ -62,11 +62,12 @@ def stamp_of(path: Path) -> tuple[int, int] | None:
 class Interview:
     """Asks about rows of a target, and keeps the answers in a sheet."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, about: Label | None = None) -> None:
         check_sheet_name(path)
         if not (sys.stdin.isatty() and sys.stderr.isatty()):
             raise InputError("`check` needs a terminal. Without one, use `adapt --ask 50 SHEET`.")
         self.path = path
+        self.about = about
         self.stamp = stamp_of(path)
         sheet = read_sheet(path) if self.stamp else None
         if sheet and sheet.has_notes:
@@ -122,7 +123,7 @@ class Interview:
         here = self.target.matches.rows
         if blank := [i for i, q in enumerate(self.questions) if not q.answer and q.key in here]:
             return blank[0]
-        drawn = ask(self.model, self.target, ROUND, first_turn=len(self.questions) + 1)
+        drawn = ask(self.model, self.target, ROUND, self.about, len(self.questions) + 1)
         self.questions += drawn
         return len(self.questions) - len(drawn) if drawn else None
 

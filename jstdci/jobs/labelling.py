@@ -113,7 +113,7 @@ def mark(clf: CrossDomainClassifier, target: Target, source: dict[str, Any]) -> 
     )
     return cells[is_known]
 
-# %% ../../nbs/jobs/08_labelling.ipynb #555f482f
+# %% ../../nbs/jobs/08_labelling.ipynb #622b5f8c
 def say_next_step(estimates: Estimates, job: Job) -> None:
     """Say how many more answers a wanted width needs, or how to get any intervals."""
     sums = estimates.totals.sums
@@ -139,6 +139,8 @@ def give_figures(estimates: Estimates, outputs: Outputs) -> str:
     outputs.write("shares", table)
     if outputs.changes:
         outputs.write("changes", estimates.changes())
+    if outputs.accuracy:
+        outputs.write("accuracy", estimates.accuracies())
     if not estimates.keys:
         return ""
     return "\n".join(
@@ -150,7 +152,14 @@ def label_file(model: Estimator, job: Job) -> str:
     """Fit a classifier or take a saved model, and label a table. Return any groups' figures."""
     outputs = job.outputs
     if not isinstance(model, CrossDomainClassifier):
-        if job.ask or job.answers or outputs.report or outputs.flag_unfamiliar:
+        needs_classifier = [
+            job.ask,
+            job.answers,
+            job.columns.guess,
+            outputs.report,
+            outputs.accuracy,
+        ]
+        if any(needs_classifier) or outputs.flag_unfamiliar:
             raise InputError(
                 "A JST model can only label rows. Save a model with `adapt` or `topics`."
             )

@@ -72,7 +72,7 @@ def keep_a_copy(path: Path) -> None:
         shutil.copy(path, temporary)
     log.info(f"Kept the earlier {path} as {copy}.")
 
-# %% ../../nbs/jobs/04_outputs.ipynb #095c2c15
+# %% ../../nbs/jobs/04_outputs.ipynb #3e2f2463
 @dataclass(frozen=True)
 class Outputs:
     """The files to write, each named after its option, and what to put in them."""
@@ -80,6 +80,7 @@ class Outputs:
     output: Path | None = None
     shares: Path | None = None
     changes: Path | None = None
+    accuracy: Path | None = None
     passages: Path | None = None
     summary: Path | None = None
     save_themes: Path | None = None
@@ -105,6 +106,7 @@ class Outputs:
             self.output,
             self.shares,
             self.changes,
+            self.accuracy,
             self.passages,
             self.summary,
             self.save_themes,

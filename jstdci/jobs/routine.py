@@ -6,7 +6,7 @@
 __all__ = ['FIT_ROWS', 'GLANCE', 'Job', 'Ready', 'check_paths', 'readings_for', 'with_labelled_rows', 'own_answers',
            'fit_classifier', 'texts_for', 'aimed', 'widened', 'answers_of_the_file', 'learn', 'routine']
 
-# %% ../../nbs/jobs/07_routine.ipynb #e493be82
+# %% ../../nbs/jobs/07_routine.ipynb #cfc290bd
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -17,22 +17,33 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 import pandas as pd
 
+from ..adapt.blending import for_rows
 from ..adapt.classifier import CrossDomainClassifier
-from ..adapt.labeller import labeller_for
+from ..adapt.extending import MOST_GUESSES
 from ..core.checks import InputError, log
 from ..estimates.answers import Answers
-from ..estimates.checkable import Checkable, read_answers
+from ..estimates.asking import cell_numbers
+from ..estimates.checkable import Checkable, column_of, read_answers
 from ..estimates.study import Study
 from .checking import Interview
 from .outputs import Outputs
-from .scoring import cluster_at
+from .scoring import cluster_at, guess_columns
 from .sheets import Sheets, say_what_matched, told, write_questions
 from .sources import Columns, read_sources
-from .target import Target, cells_in, read_target, reserve_of, weights_of, with_rows
+from jstdci.jobs.target import (
+    Target,
+    cells_in,
+    read_target,
+    reserve_of,
+    weights_of,
+    with_guessed_rows,
+    with_rows,
+)
 from ..models.predictions import Estimator
 from ..tables.answers import SKIPS, Choices
 from ..tables.columns import documents_in, label_key
 from ..tables.groups import Grouping
+from ..tables.guesses import guesses_in
 from ..tables.options import UNTOLD, Reading
 from ..tables.reading import as_text, name_of
 from ..tables.rows import RowIndex
@@ -40,7 +51,7 @@ from ..tables.sheets import check_unwritten, read_sheet
 from ..text.codebooks import read_codebook
 from ..themes.estimator import Themes
 
-# %% ../../nbs/jobs/07_routine.ipynb #c99096f3
+# %% ../../nbs/jobs/07_routine.ipynb #953fc878
 FIT_ROWS = 20_000
 GLANCE = 2000  # rows of a batch, if they serve only to see whether it is of the model's kind
 
@@ -58,6 +69,7 @@ class Job:
     grouping: Grouping = field(default_factory=Grouping)
     answers: Sequence[Path] = ()
     ask: tuple[int, Path] | None = None
+    ask_about: str | None = None
     interview: Path | None = None  # the sheet that answers at the terminal go to
     new_class: Sequence[str] = ()
     random_sample: bool = False  # whether the target's own labels were drawn by lot
@@ -94,7 +106,7 @@ def readings_for(model: Estimator, job: Job) -> tuple[Reading, Reading]:
     reading = shared.expecting(*remembered, columns.rating, *job.grouping.by, job.grouping.date)
     return shared.shared(), reading.shared(job.target_reading) if job.target_reading else reading
 
-# %% ../../nbs/jobs/07_routine.ipynb #c9f496e6
+# %% ../../nbs/jobs/07_routine.ipynb #766ce509
 def with_labelled_rows(target: Target) -> Target:
     """The target, with its sample of labelled rows at hand, and a row of each label."""
     if target.is_whole or target.labels is None:
@@ -120,8 +132,8 @@ def fit_classifier(
         known = Choices(set(pd.Series(source.get("y", []), dtype=object).explode().dropna())).by_key
         shares = clf.target_ratio.items()
         clf.target_ratio = {known.get(label_key(name), name): share for name, share in shares}
-    if source or clf.codebook is not None:
-        clf.fit(**source, target=target.documents)
+    if source or clf.codebook is not None or target.guesses:
+        clf.fit(**source, target=target.documents, guesses=target.guesses_at_hand)
         return
     given = own_answers(target)
     for question in (question for sheet in sheets for question in sheet):
@@ -132,7 +144,8 @@ def fit_classifier(
     if not given:
         raise InputError(
             f"There is nothing to learn from. Give a labelled file before {target.name}, a "
-            "--codebook such as sentiment, or a --label-column that is partly filled in."
+            "--codebook such as sentiment, a --guess-column, or a --label-column that is partly "
+            "filled in."
         )
     clf.fit(target=target.documents, target_labels=given)
 
@@ -153,7 +166,7 @@ def aimed(model: Estimator, target: Target) -> Estimator:
     texts = texts_for(model, target.sample, target)
     if isinstance(model, CrossDomainClassifier):
         with warnings.catch_warnings(action="ignore"):  # its notes say the same
-            return model.for_batch(texts)
+            return model.for_batch(texts, target.guesses_at_hand)
     if not isinstance(model, Themes):
         return model
     ratings = None if target.ratings is None else target.ratings[target.rows]
@@ -162,19 +175,21 @@ def aimed(model: Estimator, target: Target) -> Estimator:
     groups = [str(name) for _, key in target.keys.items() for name in key.unique()[:200]]
     return model.fit(texts, ratings=ratings, groups=groups)
 
-# %% ../../nbs/jobs/07_routine.ipynb #c336f5aa
+# %% ../../nbs/jobs/07_routine.ipynb #8f2ed920
 def widened(model: Checkable, target: Target, has_own_labels: bool, may_ask: bool) -> Target:
     """Give a model a study of a large target, and return the target with those rows at hand."""
     is_open = np.ones(len(target.keys), bool)
     is_open[list(target.matches.rows.values())] = False
     if has_own_labels and target.labels is not None:
         is_open &= pd.isna(target.labels)
-    cells = cells_in(target) if may_ask else target.matches.strata
+    cells = cell_numbers(cells_in(target) if may_ask else target.matches.strata, target.is_guessed)
     reserve = reserve_of(cells, is_open) if may_ask or cells.any() else np.empty(0, int)
     target = with_rows(target, np.array([*target.matches.rows.values(), *reserve], int))
     if isinstance(model, CrossDomainClassifier):
         first = model.study_.first
-        labeller = labeller_for(first.model, target.documents, first.reference)
+        columns = guess_columns(model, target)
+        guesses = guesses_in(columns, target.rows) if columns else None
+        labeller = for_rows(first, target.documents, guesses)
         model.study_ = Study(labeller, RowIndex(len(target.rows)), memory=model.study_.memory)
     elif isinstance(model, Themes):
         model.study_ = cast(Themes, aimed(model, target)).study_
@@ -194,7 +209,7 @@ def answers_of_the_file(target: Target, choices: Choices, is_random: bool) -> An
     sampled = target.rows.searchsorted(target.labelled.index).tolist()
     return Answers().drawing(dict.fromkeys(sampled, 1.0)).telling(given)
 
-# %% ../../nbs/jobs/07_routine.ipynb #271c8b9a
+# %% ../../nbs/jobs/07_routine.ipynb #2ff43656
 def learn(
     model: Checkable, target: Target, job: Job, sheets: Sheets, choices: Choices, is_own: bool
 ) -> Answers:
@@ -211,7 +226,7 @@ def learn(
 def routine(model: Estimator, job: Job) -> Iterator[Ready]:
     """Make a model ready for a job, yield it, and then write any new sheet."""
     check_paths(model, job)
-    interview = Interview(job.interview) if job.interview else None
+    interview = Interview(job.interview, job.ask_about) if job.interview else None
     sheets = [read_sheet(path).questions for path in job.answers]
     sheets += [interview.questions] if interview else []
     may_ask = bool(job.ask or interview)
@@ -244,8 +259,10 @@ def routine(model: Estimator, job: Job) -> Iterator[Ready]:
             raise InputError(
                 f"--random-sample speaks of the labels in {target.name}, which has none."
             )
-        is_unguided = bool(new and not source and new.codebook is None)
+        is_unguided = bool(new and not source and new.codebook is None and not target.guesses)
         is_own = is_unguided or job.random_sample
+        if new:
+            target = with_guessed_rows(target, MOST_GUESSES)
         if is_unguided:
             target = with_rows(
                 with_labelled_rows(target), np.array([*target.matches.rows.values()], int)
@@ -262,6 +279,8 @@ def routine(model: Estimator, job: Job) -> Iterator[Ready]:
             model.text_columns_ = target.text_names
             choices = model.study_.labeller.choices(job.new_class)
             choices.option = "--new-class {!r}"
+            if job.ask_about:  # to object now, and not after the output is written
+                column_of(job.ask_about, model.study_.labeller.classes)
             if not target.is_whole and (has_sheets or is_own):
                 target = widened(
                     model, with_labelled_rows(target) if is_own else target, is_own, may_ask
@@ -274,4 +293,4 @@ def routine(model: Estimator, job: Job) -> Iterator[Ready]:
             model, target, source, client, target.labels if is_own and not target.is_whole else None
         )
     if job.ask and isinstance(model, Checkable):
-        write_questions(model, target, choices, *job.ask)
+        write_questions(model, target, choices, *job.ask, job.ask_about)

@@ -126,11 +126,14 @@ def say_what_matched(answers: Answers, target: Target, sheets: Sheets, choices: 
         more = f" and {len(others):,} more" if others else ""
         log.warning(f"{label!r} ({first}{more}) becomes a new class. If it is a slip, correct it.")
 
-# %% ../../nbs/jobs/03_sheets.ipynb #802f9a4b
-def ask(model: Checkable, target: Target, n: int, first_turn: int = 1) -> list[Question]:
+# %% ../../nbs/jobs/03_sheets.ipynb #5ceafcde
+def ask(
+    model: Checkable, target: Target, n: int, about: Label | None = None, first_turn: int = 1
+) -> list[Question]:
     """Draw up to `n` rows to check, where they most narrow the intervals of the target's groups."""
     found = target.matches
-    drawn = model.ask(n, by=target.keys.iloc[target.rows].to_dict("list") or None).tolist()
+    by = target.keys.iloc[target.rows].to_dict("list") or None
+    drawn = model.ask(n, by, about=about).tolist()
     frames = [target.digests[found.strata == stratum] for stratum in range(found.strata.max() + 1)]
     marks = list(map(mark_of, frames))
     cells = marks_in(target.sample.iloc[drawn], target.telling)
@@ -152,9 +155,11 @@ def offered(choices: Choices) -> list[Label]:
     return [*choices, NO_LABEL] if choices.multilabel else list(choices)
 
 
-def write_questions(model: Checkable, target: Target, choices: Choices, n: int, path: Path) -> None:
+def write_questions(
+    model: Checkable, target: Target, choices: Choices, n: int, path: Path, about: Label | None
+) -> None:
     """Write a sheet of `n` rows to check."""
-    if not (questions := ask(model, target, n)):
+    if not (questions := ask(model, target, n, about)):
         log.warning(f"Every row has been answered or skipped, so {path} was not written.")
         return
     check_unwritten(path)  # once more, in case someone has saved it meanwhile
@@ -168,7 +173,7 @@ def write_questions(model: Checkable, target: Target, choices: Choices, n: int, 
         f"Then run this again with --answers {path}."
     )
 
-# %% ../../nbs/jobs/03_sheets.ipynb #bd840caf
+# %% ../../nbs/jobs/03_sheets.ipynb #d7abaf1a
 def target_of(model: Checkable, X: Any, by: Any, sheets: Sheets) -> Target:
     """A model's target, as if it had been read from a file."""
     check_is_fitted(model)
@@ -187,7 +192,13 @@ def target_of(model: Checkable, X: Any, by: Any, sheets: Sheets) -> Target:
 
 
 def ask_sheet(
-    model: Checkable, X: Any, path: str | PathLike[str], n: int = 100, by: Any = None
+    model: Checkable,
+    X: Any,
+    path: str | PathLike[str],
+    n: int = 100,
+    by: Any = None,
+    *,
+    about: Label | None = None,
 ) -> None:
     """Write a sheet of rows for someone to check, as ``--ask`` does.
 
@@ -198,14 +209,14 @@ def ask_sheet(
         The texts of its target, in the same order.
     path : str or Path
         A new .xlsx, .csv or .tsv file.
-    n, by
+    n, by, about
         As in `CrossDomainClassifier.ask`.
     """
     check_unwritten(Path(path))
     target = target_of(model, X, by, [])
     if model.study_.answers.strata is not None:
         target.matches.strata[:] = model.study_.answers.strata
-    write_questions(model, target, model.study_.labeller.choices(), n, Path(path))
+    write_questions(model, target, model.study_.labeller.choices(), n, Path(path), about)
 
 
 def tell_sheets(

@@ -27,7 +27,7 @@ from ..tables.options import Reading
 from ..tables.ratings import read_ratings
 from ..tables.reading import Column, cells_of, name_of, place_of, read_chunks, spelt
 
-# %% ../../nbs/jobs/01_sources.ipynb #cdcafc91
+# %% ../../nbs/jobs/01_sources.ipynb #82b2b983
 @dataclass(frozen=True)
 class Columns:
     """The user's options for finding text and labels."""
@@ -38,6 +38,7 @@ class Columns:
     midpoint: float | None = None
     neutral: bool = False  # whether a rating at the midpoint is a class
     rating: str | None = None  # a column of the target's, for themes
+    guess: Sequence[str] = ()  # columns of the target's
 
     def text_in(self, table: pd.DataFrame, path: Path) -> list[Column]:
         """The columns of a table's text."""

@@ -27,9 +27,10 @@ from .columns import clean_labels, label_key, parted
 from .reading import as_text, spelt
 from .rows import RowIndex
 
-# %% ../../nbs/tables/20_guesses.ipynb #1435c209
+# %% ../../nbs/tables/20_guesses.ipynb #31474122
 HEADING = re.compile(
-    r"(?i)^\W*(?:[\w ]{0,20}\b)?(?:label|class|categor|answer|sentiment|intent|topic|emotion|output)"
+    r"(?i)^\W*(?:[\w ]{0,20}\b)?"
+    r"(?:label|class|categor|answer|sentiment|intent|topic|emotion|output)"
     r"\w*\W{0,3}(?:[:=]|\bis\b|\bare\b)\W*?(?=[-+]?\w)"
 )
 FIELDS = ("label", "labels", "class", "classes", "category", "categories", "answer", "sentiment")
@@ -119,7 +120,7 @@ class GuessReader:
             return np.nan * guess, False
         return guess / guess.sum(), is_understood
 
-# %% ../../nbs/tables/20_guesses.ipynb #8a9c0ca7
+# %% ../../nbs/tables/20_guesses.ipynb #56fef450
 @dataclass(frozen=True, eq=False)
 class GuessColumn:
     """One labeller's guesses."""
@@ -155,7 +156,7 @@ def read_probabilities(table: pd.DataFrame, reader: GuessReader) -> GuessColumn:
             "give a dict of them."
         )
     values = np.zeros((len(table), len(reader.classes)), np.float32)
-    values[:, columns] = np.nan_to_num(given)
+    values[:, np.array(columns)] = np.nan_to_num(given)
     if not reader.multilabel:
         values /= np.where(values.any(axis=1), values.sum(axis=1), np.nan)[:, None]
     values[np.isnan(given).all(axis=1)] = np.nan
@@ -176,7 +177,7 @@ def read_cells(different: Sequence[object], codes: np.ndarray, reader: GuessRead
     is_unread = ~np.array(understood)
     sizes = np.bincount(codes, minlength=len(values))
     n_given = int(sizes @ (is_unread | ~np.isnan(values[:, 0])))
-    example = as_text(different[is_unread.argmax()])[:40] if is_unread.any() else ""
+    example = as_text(different[int(is_unread.argmax())])[:40] if is_unread.any() else ""
     return GuessColumn(values, codes, n_given, int(sizes @ is_unread), example)
 
 # %% ../../nbs/tables/20_guesses.ipynb #ec04588c
