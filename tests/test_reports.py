@@ -10,6 +10,7 @@ from playwright.sync_api import sync_playwright
 from sklearn.feature_extraction.text import CountVectorizer
 
 from jstdci import JST, CrossDomainClassifier, Themes
+from jstdci.core.figures import figure
 from jstdci.corpora import load_example
 from jstdci.jst.explore import explore, review_model
 from jstdci.views.reports import adaptation_report, topics_report
@@ -104,6 +105,43 @@ def test_every_share_that_is_drawn_is_also_written_and_printed(tab):
     for _, _, share, low, high in clf.shares(GROUPS[NAME]).to_numpy():
         assert f"{share:.0%} ({100 * low:.0f}–{100 * high:.0f})" in on_paper
     assert "\t9 (too few)" in on_paper and "Changes from the period before" in on_paper
+
+
+def test_the_report_audits_guesses_and_lists_the_wrong_ones(tab):
+    truth = KITCHEN.label.map(LABELS)
+    opposite = truth.map(dict(zip(LABELS.values(), reversed(LABELS.values()), strict=True)))
+    guesses = {
+        NAME: truth.mask(KITCHEN.index % 10 == 0, opposite),
+        "coin": truth.mask(KITCHEN.index % 2 == 0, opposite),
+    }
+    texts = REVIEWS + " ann@example.com"
+    clf = CrossDomainClassifier(random_state=0)
+    clf.fit(BOOKS.text, BOOKS.label.map(LABELS), texts, guesses=guesses)
+    page = shown(adaptation_report(clf, texts, NAME), tab)
+    assert page.select(".suspect") and not page.select(".audit, .comparison")
+
+    clf.tell(truth[clf.ask(80)])
+    page = shown(adaptation_report(clf, texts, NAME), tab)
+    for name, audit in zip([None, *guesses], page.select(".audit"), strict=True):
+        assert figure(*clf.estimated_accuracy(of=name)[:3]) in audit.text
+        for label, *figures in clf.accuracy_by_class(of=name).to_numpy():
+            cells = audit.find("th", string=label).find_next_siblings("td")
+            assert [cell.text for cell in cells] == [figure(*figures[:3]), figure(*figures[3:])]
+    assert f"“{NAME}” is better" in page.select_one(".comparison").text
+    rows = np.array([int(card.text.split()[-1]) - 1 for card in page.select(".suspect")])
+    assert (rows[:6] % 10 == 0).mean() > 0.5 and (rows[6:] % 2 == 0).all()
+    assert "ann@example.com" not in page.text
+    assert_all_is_text(page)
+    assert_suits_a_phone(tab)
+
+
+def test_the_report_names_every_label_of_a_doubted_guess_and_no_gap():
+    codebook = {"cleaning": "washing, stains", "price": "cost, value"}
+    guesses = ["cleaning; price"] * 3 + [None] * (len(KITCHEN) - 3)
+    clf = CrossDomainClassifier(codebook=codebook, multilabel=True, random_state=0)
+    clf.fit(target=KITCHEN.text, guesses=guesses)
+    page = BeautifulSoup(adaptation_report(clf, KITCHEN.text).html, "html.parser")
+    assert ["“cleaning; price”" in card.text for card in page.select(".suspect")] == [True] * 3
 
 
 def test_the_least_certain_documents_are_whole():

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['DOUBTFUL', 'WHOLE', 'SIDE_BY_SIDE', 'CONFIDENT', 'label_set', 'adaptation_page']
 
-# %% ../../nbs/views/09_adaptation_page.ipynb #2924e0d9
+# %% ../../nbs/views/09_adaptation_page.ipynb #08734341
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -15,10 +15,11 @@ import pandas as pd
 
 from ..adapt.classifier import CrossDomainClassifier
 from ..core.checks import InputError
-from ..core.figures import points
+from ..core.figures import figure, points
 from ..estimates.changes import changes_of
 from ..estimates.conclusions import conclusions_of, focus_of, rankings_of, sentences_of
 from ..estimates.estimates import Estimates
+from ..estimates.predictions import chance_right, ratings_of
 from ..models.predictions import scores_of
 from ..tables.columns import label_key, labels_of
 from ..tables.groups import MISSING_GROUP
@@ -145,7 +146,48 @@ def _in_last_period(estimates: Estimates, period: Any, rows: np.ndarray) -> tupl
     last = np.flatnonzero(names.notna() & names.ne(MISSING_GROUP))[-1]
     return names[last], codes[estimates.totals.cells[rows]] == last
 
-# %% ../../nbs/views/09_adaptation_page.ipynb #6cb9ee3e
+# %% ../../nbs/views/09_adaptation_page.ipynb #4cc10c66
+def _measured(share: float, low: float, high: float) -> str:
+    """A figure with its interval, or the words that there is none."""
+    return figure(share, low, high) if low <= high else "not measured"
+
+
+def _audits(estimates: Estimates, classes: list[Any]) -> list[dict[str, Any]]:
+    """For our labels, named None, and each column of guesses: how good they are, if known."""
+    audits = []
+    for name in [None, *estimates.totals.guess_names]:
+        accuracy = estimates.accuracy(of=name)
+        if not accuracy.low <= accuracy.high:
+            continue
+        table = estimates.accuracy_by_class(of=name).set_index("class").loc[classes]
+        precisions = table[["precision", "precision_low", "precision_high"]].to_numpy()
+        recalls = table[["recall", "recall_low", "recall_high"]].to_numpy()
+        lines = [
+            (label, _measured(*precision), _measured(*recall))
+            for label, precision, recall in zip(classes, precisions, recalls, strict=True)
+        ]
+        audits.append({"name": name, "accuracy": accuracy[:3], "lines": lines})
+    return audits
+
+# %% ../../nbs/views/09_adaptation_page.ipynb #098ed602
+def _suspects(clf: CrossDomainClassifier, table: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
+    """For each column of guesses, the rows of the table where it is most likely wrong."""
+    found = clf.study_.predictions[table.index.to_numpy()]
+    if found.guesses is None:
+        return {}
+    labels, given = ratings_of(found, clf.multilabel)
+    chances = chance_right(labels, found.probabilities[:, None], clf.multilabel)
+    suspects = {}
+    for rater, name in enumerate(found.guesses.names, start=1):
+        rows = table.assign(chance=chances[:, rater], guess=list(labels[:, rater]))
+        rows = rows[given[:, rater]].sort_values("chance", kind="stable")
+        suspects[name] = [
+            row | {"guess": "; ".join(map(str, clf.classes_[row["guess"]]))}
+            for row in rows.drop_duplicates("text")[:DOUBTFUL].to_dict("records")
+        ]
+    return {name: rows for name, rows in suspects.items() if rows}
+
+# %% ../../nbs/views/09_adaptation_page.ipynb #ae327c3e
 def _explained(clf: CrossDomainClassifier, table: pd.DataFrame, docs: Any) -> list[dict[str, Any]]:
     """Rows of the table of documents, each with its text marked for and against its class."""
     rows = []
@@ -240,6 +282,9 @@ def adaptation_page(
         arrivals=_clusters(table, is_last) if has_changes else [],
         unfit=_clusters(table, table["unfit"]),
         confusions=_confusions(clf),
+        audits=_audits(estimates, classes),
+        comparisons=estimates.comparisons().dropna(subset="low").to_dict("records"),
+        suspects=_suspects(clf, own),
         learned={label: public(terms.get(label, []), hidden) for label in classes},
         examples=examples,
         doubtful=_explained(clf, doubtful.assign(quote=doubtful["text"].str[:WHOLE]), docs),
@@ -253,5 +298,6 @@ def adaptation_page(
         longest=WHOLE,
         ink=INK,
         points=points,
+        measured=_measured,
         shown=short_name,
     )
