@@ -34,6 +34,7 @@ def make_the_readers_own_files():
     for name in ("new", "april", "reviews", "july", "tweets"):
         own.to_csv(f"{name}.csv", index=False)
     KITCHEN.assign(label=KITCHEN.label[::2]).to_csv("partly.csv", index=False)
+    own.assign(llm=KITCHEN.label, llm2=KITCHEN.label[::2]).to_csv("guessed.csv", index=False)
     BOOKS.to_csv("general.csv", index=False)
     stars = BOOKS.label.map({"negative": 1, "positive": 5})
     BOOKS.assign(title="", body=BOOKS.text, stars=stars)[["title", "body", "stars"]].to_excel(
