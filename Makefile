@@ -4,10 +4,14 @@ QUARTO_ENV ?= $(CURDIR)/.quarto-env
 QUARTO = $(shell command -v quarto || echo 'micromamba run -p "$(QUARTO_ENV)" quarto')
 IN_VENV = PATH="$(CURDIR)/.venv/bin:$$PATH"
 
-.PHONY: demo test test-notebooks test-package lint docs quarto vectors
+.PHONY: demo notebooks test test-notebooks test-package lint docs quarto vectors
 
 demo: .venv-demo/ready
 	@.venv-demo/bin/jstdci demo
+
+# LAB_FLAGS goes to JupyterLab, as in `make notebooks LAB_FLAGS="--no-browser --allow-root"`.
+notebooks: .venv/ready
+	$(IN_VENV) jupyter lab $(LAB_FLAGS) nbs/00_start_here.ipynb
 
 test: test-notebooks test-package
 

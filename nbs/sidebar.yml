@@ -7,6 +7,7 @@ website:
       - section: Guide
         contents:
           - auto: guide/*.ipynb
+      - 00_start_here.ipynb
       - notation.ipynb
       - section: The JST paper
         contents:

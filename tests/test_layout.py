@@ -73,8 +73,9 @@ def test_no_import_runs_against_the_layers():
     assert pairs and [pair for pair in pairs if not may_import(*pair)] == []
 
 
-def test_only_the_front_page_the_notation_and_the_corpora_lie_outside_a_folder():
-    assert {path.stem for path in CODE if path not in CHAPTERS} == {"index", "notation", "corpora"}
+def test_only_the_front_pages_and_the_corpora_lie_outside_a_folder():
+    outside = {path.stem for path in CODE if path not in CHAPTERS}
+    assert outside == {"00_start_here", "index", "notation", "corpora"}
 
 
 def test_chapters_are_numbered_from_one_in_each_folder():
