@@ -6,7 +6,7 @@
 __all__ = ['Method', 'Hyperplanes', 'NO_TERMS', 'LOW_COVERAGE', 'METHODS', 'target_shares', 'dci', 'tdci', 'tsvm', 'maxent',
            'lda', 'jst', 'jst_pl', 'jst_ig']
 
-# %% ../../nbs/adapt/14_methods.ipynb #dd6ae8d5
+# %% ../../nbs/adapt/14_methods.ipynb #08d8b33a
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
@@ -37,7 +37,7 @@ from jstdci.estimates.probabilities import (
     scale_to_confidence,
     shift_to_shares,
 )
-from ..jst.augmentation import augment, maximum_entropy, most_informative, topic_counts
+from ..jst.augmentation import maximum_entropy, train_on_topics
 from ..jst.estimator import JST
 from ..jst.pseudo_labels import polar_classes, pseudo_labels
 from ..svm.newton import Matrix
@@ -153,7 +153,7 @@ def maxent(task: Task) -> Fit:
     scorer = Scorer(counts.tokenizer, counts.terms, [CountPart(weights)], intercept)
     return unadapted(task, scorer, counts)
 
-# %% ../../nbs/adapt/14_methods.ipynb #e6db4ace
+# %% ../../nbs/adapt/14_methods.ipynb #01f85d33
 LOW_COVERAGE = 0.02
 
 
@@ -179,7 +179,7 @@ def _covering(task: Task, model: JST) -> Counts:
     parts = task.apart(task.together(counts.tokenizer))
     return Counts(counts.tokenizer, terms, *map(terms.count, parts))
 
-
+# %% ../../nbs/adapt/14_methods.ipynb #83601f9b
 def _augmented(task: Task, pool: bool = False, select: bool = False) -> Fit:
     """Algorithm 1, with or without Algorithm 2's pool and the selection of features."""
     model = _topic_model(task, [task.source, task.unlabelled, task.target])
@@ -188,9 +188,7 @@ def _augmented(task: Task, pool: bool = False, select: bool = False) -> Fit:
         return fall_back(task, NO_TERMS)
     columns = np.searchsorted(np.array(counts.terms.words, object), model.vocabulary_.terms)
     rows, labels = _with_pool(task, model, counts) if pool else (counts.source, task.labels)
-    X = augment(rows, topic_counts(model, rows[:, columns]))
-    kept = most_informative(X, labels) if select else None
-    weights, intercept = map(per_class, maximum_entropy(X, labels, kept))
+    weights, intercept = map(per_class, train_on_topics(model, rows, labels, columns, select))
 
     of_words, of_topics = np.split(weights, [len(counts.terms)])
     parts: list[Part] = [CountPart(of_words), TopicPart(model, columns, of_topics)]

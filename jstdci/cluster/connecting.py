@@ -53,7 +53,7 @@ def check_workers(client: Any) -> None:
     if set(client.run(version).values()) != {__version__}:
         raise InputError(f"Install jstdci {__version__} on every worker of the cluster.")
 
-# %% ../../nbs/cluster/01_connecting.ipynb #01e547bb
+# %% ../../nbs/cluster/01_connecting.ipynb #3a65cbff
 @contextmanager
 def watching_workers(client: Any) -> Iterator[None]:
     """Within this context, a cluster that stays without workers is an error."""
@@ -84,7 +84,7 @@ def watching_workers(client: Any) -> Iterator[None]:
         finished.set()
         watcher.join(PATIENCE)
 
-
+# %% ../../nbs/cluster/01_connecting.ipynb #4bc542c8
 SETTINGS = {
     "distributed.admin.large-graph-warning-threshold": "1GB",  # our tasks carry their texts
     "distributed.worker.profile.enabled": False,  # nobody will read it, and it slows the workers

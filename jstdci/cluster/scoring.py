@@ -71,7 +71,7 @@ def done_on_cluster(
             with suppress(OSError):
                 client.unregister_worker_plugin(holder.name)
 
-# %% ../../nbs/cluster/02_scoring.ipynb #d4151517
+# %% ../../nbs/cluster/02_scoring.ipynb #de753d93
 def added_columns(model: Any, documents: list[Any], guesses: dict[str, list[Any]]) -> pd.DataFrame:
     """The columns that a model adds for some documents."""
     if isinstance(model, Themes):
@@ -84,7 +84,7 @@ def added_columns(model: Any, documents: list[Any], guesses: dict[str, list[Any]
         return blended(model, scored(model, documents), guesses_in(columns)).columns
     return scored(model, documents).columns
 
-
+# %% ../../nbs/cluster/02_scoring.ipynb #553ec073
 def predict_partitions(
     model: Any,
     table: Any,

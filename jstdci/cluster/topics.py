@@ -118,7 +118,7 @@ def _send(client: Any, value: Any) -> Any:
     """A future of `value`. Unlike scattered data, it outlives the worker that holds it."""
     return client.submit(pickle.loads, pickle.dumps(value), pure=False)
 
-# %% ../../nbs/cluster/03_topics.ipynb #cf98abe0
+# %% ../../nbs/cluster/03_topics.ipynb #a9d5ddd8
 def fit_on_cluster(jst: JST, texts: Any, client: Any, folder: str | Path) -> JST:
     """Fit a `JST` on a corpus that only a Dask cluster holds.
 
@@ -169,7 +169,7 @@ def fit_on_cluster(jst: JST, texts: Any, client: Any, folder: str | Path) -> JST
         del parts, censuses, own  # frees the workers' copies
         return jst.finish_fit(run_chains(chains, jst.n_iter))
 
-
+# %% ../../nbs/cluster/03_topics.ipynb #b7b5b02d
 def _as_texts(texts: Any) -> Documents:
     return as_documents(texts) if len(texts) else as_documents([""])[:0]
 

@@ -24,7 +24,7 @@ from .posterior import log_joint
 from .prior import Prior
 from .shards import Shards
 
-# %% ../../nbs/jst/07_chains.ipynb #8f4da03a
+# %% ../../nbs/jst/07_chains.ipynb #148b8dce
 PAUSE = 25  # sweeps between two looks at the counts
 
 
@@ -78,7 +78,7 @@ class Chain:
         n_summed = self.n_summed + 1 if average else 0
         return Chain(shards, prior, self.learn_alpha, trace, summed, n_summed)
 
-
+# %% ../../nbs/jst/07_chains.ipynb #9f86cd9e
 def run_chains(chains: Sequence[Chain], n_iter: int, n_jobs: int | None = 1) -> list[Chain]:
     """The chains after `n_iter` more sweeps, with the later half of those averaged."""
     start = chains[0].n_sweeps

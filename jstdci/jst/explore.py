@@ -125,14 +125,14 @@ def label_documents(jst: JST, X: Any) -> pd.DataFrame:
     names = np.array([*_names(jst), ""], object)
     return table.assign(topic=names[table["topic"]])
 
-# %% ../../nbs/jst/16_explore.ipynb #1eb0e60e
+# %% ../../nbs/jst/16_explore.ipynb #bd72c648
 def _shares(groups: pd.Series, predicted: pd.Series) -> pd.DataFrame:
     """The number of documents in each group, and the share of each sentiment among them."""
     flags = pd.DataFrame({sentiment: predicted == sentiment for sentiment in LABELS[3]})
     grouped = flags.groupby(groups, observed=True)
     return pd.concat([grouped.size().rename("documents"), grouped.mean()], axis=1)
 
-
+# %% ../../nbs/jst/16_explore.ipynb #20d2d2c9
 @dataclass(frozen=True, eq=False, repr=False)
 class Exploration:
     """What a corpus praises and complains about. Print it, or display it in Jupyter.

@@ -35,7 +35,7 @@ def proportions(n_dk: np.ndarray, prior: Prior) -> np.ndarray:
     cells *= np.expand_dims(groups / cells.sum(axis=within), within)
     return cells
 
-# %% ../../nbs/jst/05_inference.ipynb #ed3acdfb
+# %% ../../nbs/jst/05_inference.ipynb #0779dc0f
 @kernel(fastmath={"reassoc", "contract"})
 def fold_in(
     documents: tuple, phi: np.ndarray, prior: tuple, n_dk: np.ndarray, tolerance: float
@@ -68,7 +68,7 @@ def fold_in(
             if moved <= tolerance * length:
                 break
 
-
+# %% ../../nbs/jst/05_inference.ipynb #3b2b1a9d
 def infer(
     counts: sparse.csr_array,
     phi: np.ndarray,

@@ -15,12 +15,13 @@ def polar_classes(pi: np.ndarray, labels: np.ndarray) -> tuple[int, int]:
     order = np.argsort(leaning)
     return int(order[0]), int(order[-1])
 
-# %% ../../nbs/jst/13_pseudo_labels.ipynb #a7a24ab8
+# %% ../../nbs/jst/13_pseudo_labels.ipynb #507d997a
 def pseudo_labels(
     pi: np.ndarray, classes: tuple[int, int], threshold: float = 0.8
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows that are surely negative or surely positive, and which of `classes` each gets."""
-    winner = pi.argmax(axis=1)
+    winner = pi.argmax(axis=1)  # step 3
+    sure = pi.max(axis=1) > threshold  # step 4
     polar = (winner == 0) | (winner == pi.shape[1] - 1)
-    rows = np.flatnonzero(polar & (pi.max(axis=1) > threshold))
-    return rows, np.where(winner[rows] == 0, *classes)
+    rows = np.flatnonzero(sure & polar)
+    return rows, np.where(winner[rows] == 0, *classes)  # step 5

@@ -65,7 +65,7 @@ def assign(losses: np.ndarray, shares: np.ndarray) -> np.ndarray:
         pass
     return labels
 
-# %% ../../nbs/svm/02_tsvm.ipynb #bdfe2579
+# %% ../../nbs/svm/02_tsvm.ipynb #5eda90b6
 @dataclass(frozen=True)
 class State:
     """Where the annealing stands after a retraining."""
@@ -88,12 +88,14 @@ def anneal(
             machine.solve(column[np.concatenate([labels, guess])], costs)
         return label_losses(np.column_stack([m.outputs[n_source:] for m in machines]), signs)
 
-    guess = assign(retrain(np.zeros(X.shape[0] - n_source, int), 0), shares)
-    for target_cost in progress(C * np.minimum(1e-5 * 1.5 ** np.arange(30), 1), "annealing"):
+    losses = retrain(np.zeros(X.shape[0] - n_source, int), 0)  # step 1
+    guess = assign(losses, shares)  # step 2
+    rising_costs = C * np.minimum(1e-5 * 1.5 ** np.arange(30), 1)
+    for target_cost in progress(rising_costs, "annealing"):  # step 5
         for _ in range(max_iter):
-            losses = retrain(guess, target_cost)
+            losses = retrain(guess, target_cost)  # step 3
             yield State(np.column_stack([m.w for m in machines]), guess.copy(), target_cost)
-            if not switch(guess, losses):
+            if not switch(guess, losses):  # step 4
                 break
 
 # %% ../../nbs/svm/02_tsvm.ipynb #96879701

@@ -6,7 +6,7 @@
 __all__ = ['WIDTH', 'INT', 'LONG', 'FLOATS', 'INTS', 'FLAGS', 'intrinsic', 'Lanes', 'spread', 'floats', 'where', 'ones', 'first',
            'count', 'plus', 'running_sum', 'load', 'store', 'prefetch', 'gather', 'add_at', 'turn', 'aligned']
 
-# %% ../../../nbs/jst/appendix/01_lanes.ipynb #6090e75c
+# %% ../../../nbs/jst/appendix/01_lanes.ipynb #53f8c7e2
 import operator
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -15,7 +15,6 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import extending, types
-from numba.core.cgutils import get_or_insert_function
 
 # %% ../../../nbs/jst/appendix/01_lanes.ipynb #259dd59f
 WIDTH = np.uint64(16)
@@ -79,7 +78,7 @@ _define(operator.and_, {FLAGS: _LLVM.and_})
 for _function, _sign in [(operator.lt, "<"), (operator.eq, "=="), (operator.gt, ">")]:
     _define(_function, dict.fromkeys([INTS, FLOATS], partial(_compare, _sign)), FLAGS)
 
-# %% ../../../nbs/jst/appendix/01_lanes.ipynb #382f7d9e
+# %% ../../../nbs/jst/appendix/01_lanes.ipynb #4ba24642
 intrinsic: Any = extending.intrinsic
 
 
@@ -115,7 +114,7 @@ def ones(typing: Any, flags: Any) -> Any:
     """One where a comparison holds, and zero elsewhere."""
     return INTS(FLAGS), lambda _, build, signature, values: build.zext(values[0], INTS.vector)
 
-
+# %% ../../../nbs/jst/appendix/01_lanes.ipynb #e38c59c5
 @intrinsic
 def first(typing: Any, flags: Any) -> Any:
     """The first lane where a comparison holds, or 16 if there is none."""
@@ -156,7 +155,7 @@ def running_sum(typing: Any, x: Any) -> Any:
 
     return FLOATS(FLOATS), emit
 
-# %% ../../../nbs/jst/appendix/01_lanes.ipynb #1777e10b
+# %% ../../../nbs/jst/appendix/01_lanes.ipynb #7968b596
 def _data(context: Any, build: Any, signature: Any, values: Any, n: int = 0) -> Any:
     """A pointer to the start of the array that is argument `n`."""
     return context.make_array(signature.args[n])(context, build, values[n]).data
@@ -202,7 +201,7 @@ def prefetch(typing: Any, array: Any, i: Any) -> Any:
     def emit(context: Any, build: Any, signature: Any, values: Any) -> None:
         address = _at(build, _data(context, build, signature, values), values[1], ir.IntType(8))
         kind = ir.FunctionType(ir.VoidType(), [address.type, INT, INT, INT])
-        hint = get_or_insert_function(build.module, kind, "llvm.prefetch.p0")
+        hint = build.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
         build.call(hint, [address, INT(0), INT(3), INT(1)])  # to read, to keep, and data
 
     return types.void(array, types.uintp), emit

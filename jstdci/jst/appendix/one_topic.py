@@ -27,7 +27,7 @@ from .seating import Seating
 from .waves import Counts, Model, WaveSampler, beta_of, fractions, settle
 from ..gibbs import random_bits
 
-# %% ../../../nbs/jst/appendix/04_one_topic.ipynb #690fef9f
+# %% ../../../nbs/jst/appendix/04_one_topic.ipynb #8e9f0220
 @kernel()
 def one_topic_sweep(
     seating: Seating,
@@ -82,7 +82,7 @@ def one_topic_sweep(
             store(cells, i, new)
             move(row, new, 1)
 
-
+# %% ../../../nbs/jst/appendix/04_one_topic.ipynb #3649688a
 class OneTopicSampler(WaveSampler):
     """The Gibbs sampler for JST with one topic under each label."""
 
