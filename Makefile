@@ -40,7 +40,7 @@ docs: .venv/ready quarto
 	sed -E 's,\]\(([0-9a-z_/]+\.(ipynb|png)[)#]),](nbs/\1,g' _proc/_docs/README.md >README.md
 	cd _proc && $(QUARTO) render --log-level warning
 	mv _proc/_docs _docs
-	$(IN_VENV) JSTDCI_SITE=_docs pytest -q tests/test_site.py
+	$(IN_VENV) JSTDCI_SITE=_docs pytest -q tests/test_outputs.py tests/test_site.py
 
 # The table of word vectors, from its teacher. It needs the encoder extra and the model hub.
 vectors: .venv/ready
