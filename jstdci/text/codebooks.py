@@ -6,9 +6,9 @@
 __all__ = ['OTHER', 'SENTIMENT', 'SELF_SUFFICIENT', 'NAMES', 'WORDS', 'ASIDES', 'is_other', 'Codebook', 'listed',
            'filled_columns', 'rows_in', 'read_codebook']
 
-# %% ../../nbs/text/17_codebooks.ipynb #1ed1c31b
+# %% ../../nbs/text/17_codebooks.ipynb #a736a8d6
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -24,7 +24,7 @@ from ..tables.layout import plain_name
 from ..tables.reading import as_text, read_table
 from ..tables.sheets import silently
 
-# %% ../../nbs/text/17_codebooks.ipynb #23ee7991
+# %% ../../nbs/text/17_codebooks.ipynb #b9d18e7a
 OTHER, SENTIMENT = "other", "sentiment"
 SELF_SUFFICIENT = 8  # entries
 
@@ -41,6 +41,8 @@ class Codebook:
 
     names: list[Any]
     words: list[list[str]]
+    excluded: Sequence[list[str]] = ()  # for each row, or empty if no row has any
+    examples: Sequence[list[str]] = ()  # whole texts, likewise
 
     @property
     def classes(self) -> list[Any]:
