@@ -85,7 +85,7 @@ def misfit_of(labeller: RowLabeller, rows: list[int], members: np.ndarray) -> fl
     logits = link.logits(labeller.probabilities[rows])
     return link.loss(link.scale(logits, members) * logits, members)[0]
 
-# %% ../../nbs/adapt/26_blending.ipynb #15f5672b
+# %% ../../nbs/adapt/26_blending.ipynb #a5caad4e
 @saved_as("GuessLabeller")
 @dataclass(frozen=True, eq=False, kw_only=True)
 class GuessLabeller(RowLabeller):
@@ -93,14 +93,14 @@ class GuessLabeller(RowLabeller):
 
     guesses: Guesses
     blended: np.ndarray
-    unguessed: RowLabeller | None = None  # as it was before it learned from the guesses
+    rivals: tuple[RowLabeller, ...] = ()  # other readers of the text, which answers may prefer
 
     @cached_property
     def predictions(self) -> Predictions:
         return replace(predictions_of(self.blended, self.link, self.blank), guesses=self.guesses)
 
     def without_texts(self) -> Self:
-        return replace(self, features=None, unguessed=None)
+        return replace(self, features=None, rivals=())
 
     def taught(self, lessons: Sequence[Lesson]) -> Self:
         drawn = {
@@ -108,7 +108,7 @@ class GuessLabeller(RowLabeller):
             for lesson in lessons
             if lesson.drawn and lesson.labels is not None and isinstance(lesson.about, int)
         }
-        text = self._better_reader(drawn).taught(lessons)
+        text = self._best_reader(drawn).taught(lessons)
         onto = np.equal.outer(self.classes.astype(object), text.classes.astype(object)).astype(
             np.float32
         )
@@ -136,23 +136,23 @@ class GuessLabeller(RowLabeller):
             blended=blended,
         )
 
-    def _better_reader(self, drawn: dict[int, Labels]) -> RowLabeller:
-        """The student of the guesses, unless the answers favour the model that it started from."""
+    def _best_reader(self, drawn: dict[int, Labels]) -> RowLabeller:
+        """The student of the guesses, unless the answers favour a rival."""
         student = RowLabeller(
             self.model, self.probabilities, self.blank, self.reference, self.features
         )
         rows = [row for row, labels in drawn.items() if {*labels} <= {*self.classes.tolist()}]
-        if self.unguessed is None or not rows:
+        if not self.rivals or not rows:
             return student
         members = self.truth([drawn[row] for row in rows])
-        return min(student, self.unguessed, key=lambda reader: misfit_of(reader, rows, members))
+        return min(student, *self.rivals, key=lambda reader: misfit_of(reader, rows, members))
 
 
 def with_guesses(
     labeller: RowLabeller,
     guesses: Guesses,
     reference: Reference | None = None,
-    unguessed: RowLabeller | None = None,
+    rivals: Sequence[RowLabeller] = (),
 ) -> GuessLabeller:
     """A labeller that weighs some guesses in. By default, its rows are its own reference."""
     blend = blend_for(guesses, labeller.model.blend)
@@ -165,7 +165,7 @@ def with_guesses(
         labeller.features,
         guesses=guesses,
         blended=blended,
-        unguessed=unguessed,
+        rivals=tuple(rivals),
     )
 
 
@@ -176,15 +176,18 @@ def for_rows(
     other = labeller_for(labeller.model, texts, labeller.reference)
     if guesses is None:
         return other
-    before = labeller.unguessed if isinstance(labeller, GuessLabeller) else None
-    return with_guesses(
-        other, guesses, labeller.reference, before and for_rows(before, texts, None)
-    )
+    rivals = labeller.rivals if isinstance(labeller, GuessLabeller) else ()
+    rivals = tuple(for_rows(rival, texts, None) for rival in rivals)
+    return with_guesses(other, guesses, labeller.reference, rivals)
 
 
 def taught_by_guesses(
     labeller: RowLabeller, guesses: Guesses, classes: np.ndarray
 ) -> GuessLabeller:
     """A labeller that has learned from some guesses, and weighs them in."""
-    unguessed = labeller if len(labeller.classes) else None
-    return with_guesses(extended(labeller, guesses, classes), guesses, unguessed=unguessed)
+    rivals = [labeller] if len(labeller.classes) else []
+    if len(guesses.names) > 1:
+        columns = [Guesses((name,), guesses.values[:, [c]]) for c, name in enumerate(guesses.names)]
+        students = [extended(labeller, column, classes) for column in columns]
+        rivals += [student for student in students if student is not labeller]
+    return with_guesses(extended(labeller, guesses, classes), guesses, rivals=rivals)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_GUESSES', 'extended']
 
-# %% ../../nbs/adapt/25_extending.ipynb #fa82738a
+# %% ../../nbs/adapt/25_extending.ipynb #4d53ffa0
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from .teaching import examples_of, learn_from_sample
 from ..estimates.label_shift import reference_of
 from ..tables.guesses import Guesses
 
-# %% ../../nbs/adapt/25_extending.ipynb #e73b7627
+# %% ../../nbs/adapt/25_extending.ipynb #f13b8063
 MOST_GUESSES = 5000  # rows to learn from; more add little, and cost time
 
 

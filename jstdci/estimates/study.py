@@ -27,7 +27,7 @@ from ..tables.rows import RowIndex, groups_of
 
 L = TypeVar("L", bound=Labeller)
 
-# %% ../../nbs/estimates/19_study.ipynb #c5f3a482
+# %% ../../nbs/estimates/19_study.ipynb #d2a7bae1
 @saved_as("Study")
 @dataclass(frozen=True, eq=False)
 class Study(Generic[L]):
@@ -52,8 +52,10 @@ class Study(Generic[L]):
         """Draw up to `n` rows that most narrow some groups' intervals, perhaps of one class."""
         found = self.labeller.predictions
         weights = ~found.blank * (1.0 if self.weights is None else self.weights)
+        groups = groups_of(keys)[1]
+        is_guessed = found.guesses.given.max(axis=1) if found.guesses else None
         drawn = draw_rows(
-            found.probabilities, weights, groups_of(keys)[1], self.answers, n, seed, about
+            found.probabilities, weights, groups, self.answers, n, seed, about, is_guessed
         )
         answers = self.answers.drawing(drawn) if drawn else self.answers
         return np.array(list(drawn), int), replace(self, answers=answers)

@@ -6,7 +6,7 @@
 __all__ = ['FIT_ROWS', 'GLANCE', 'Job', 'Ready', 'check_paths', 'readings_for', 'with_labelled_rows', 'own_answers',
            'fit_classifier', 'texts_for', 'aimed', 'widened', 'answers_of_the_file', 'learn', 'routine']
 
-# %% ../../nbs/jobs/07_routine.ipynb #cfc290bd
+# %% ../../nbs/jobs/07_routine.ipynb #45ca5980
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -27,7 +27,7 @@ from ..estimates.checkable import Checkable, column_of, read_answers
 from ..estimates.study import Study
 from .checking import Interview
 from .outputs import Outputs
-from .scoring import cluster_at, guess_columns
+from .scoring import cluster_at, guess_columns, recount_unread
 from .sheets import Sheets, say_what_matched, told, write_questions
 from .sources import Columns, read_sources
 from jstdci.jobs.target import (
@@ -209,7 +209,7 @@ def answers_of_the_file(target: Target, choices: Choices, is_random: bool) -> An
     sampled = target.rows.searchsorted(target.labelled.index).tolist()
     return Answers().drawing(dict.fromkeys(sampled, 1.0)).telling(given)
 
-# %% ../../nbs/jobs/07_routine.ipynb #2ff43656
+# %% ../../nbs/jobs/07_routine.ipynb #224f562a
 def learn(
     model: Checkable, target: Target, job: Job, sheets: Sheets, choices: Choices, is_own: bool
 ) -> Answers:
@@ -275,6 +275,8 @@ def routine(model: Estimator, job: Job) -> Iterator[Ready]:
             fit_classifier(new, target, source, sheets)
         else:
             model = aimed(model, target)
+        if isinstance(model, CrossDomainClassifier):
+            recount_unread(model, target)
         if isinstance(model, Checkable):
             model.text_columns_ = target.text_names
             choices = model.study_.labeller.choices(job.new_class)
