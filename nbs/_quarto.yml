@@ -12,6 +12,8 @@ format:
     include-after-body: site/search.html
     filters: [site/alt.lua]
     toc: true
+    # A figure shrinks to fit a phone, and a tap opens it for zooming.
+    lightbox: true
     code-overflow: scroll
     grid:
       sidebar-width: 290px

@@ -35,6 +35,10 @@ OVERFLOWS = """async () => {
         const source = (math.querySelector("annotation") ?? math).textContent.trim().slice(0, 40);
         if (over > 2) faults.push(`${Math.round(over)} px too wide: ${source}`);
     }
+    for (const image of document.querySelectorAll("main img")) {
+        const room = image.closest("div, main").clientWidth;
+        if (image.width > room + 2) faults.push(`a figure is cropped: ${image.alt.slice(0, 40)}`);
+    }
     return faults;
 }"""
 
@@ -180,6 +184,7 @@ def test_the_check_finds_each_kind_of_overflow(browser):
         ("<details><pre>" + "x" * 80, "the page is"),
         (f'<math display="block" style="overflow: auto">{long}</math>', "too wide"),
         (f'<p style="overflow: hidden"><math><mrow>{long}</mrow></math>', "too wide"),
+        ('<div style="overflow: auto"><img style="display: block; width: 700px">', "cropped"),
     ]:
         with browser(PHONE) as tab:
             tab.set_content(f"<!doctype html><main>{body}")
@@ -218,6 +223,9 @@ def test_braces_and_sums_stretch_in_our_own_font(browser):
         ("JST prior", "_prior"),
         ("default accuracy", "_accuracy"),
         ("--seed", "guide/"),
+        ("multi-label", "guide/"),
+        ("labeling codebook", "_codebooks"),
+        ("How do I choose a method?", "_choosing"),
     ],
 )
 def test_search_leads_with_the_page_on_the_subject(browser, words, page):
@@ -226,3 +234,12 @@ def test_search_leads_with_the_page_on_the_subject(browser, words, page):
         tab.locator("input.aa-Input").fill(words)
         first = tab.locator("a.search-result-link").first
         expect(first).to_have_attribute("href", re.compile(page), timeout=60_000)
+
+
+def test_search_opens_the_fold_that_holds_the_words(browser):
+    with browser(DESKTOP) as tab:
+        tab.goto("notation.html")
+        tab.locator("input.aa-Input").fill("label cheated")
+        tab.locator("a.search-result-link[href*='01_prior']").first.click(timeout=60_000)
+        expect(tab.locator("details[open]")).to_have_count(1)
+        expect(tab.locator("details[open]")).to_contain_text("cheated")
