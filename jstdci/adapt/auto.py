@@ -6,7 +6,7 @@
 __all__ = ['CLEAR', 'LEAST_SOURCE', 'LEAST_TARGET', 'calibrated', 'best_reading', 'first_guess', 'adapted', 'with_codebook',
            'n_different', 'auto', 'estimate_shares']
 
-# %% ../../nbs/adapt/13_auto.ipynb #e53ce6b9
+# %% ../../nbs/adapt/13_auto.ipynb #d7bf90b0
 import warnings
 from contextlib import suppress
 from dataclasses import replace
@@ -15,7 +15,7 @@ import numpy as np
 from scipy.special import expit
 
 from .baseline import FallbackWarning, fall_back
-from .codebook import Coding, codebook_guess, entries_of, lone_classes
+from .codebook import codebook_guess, coding_of, lone_classes
 from .evidence import Guess, TaskCorpus, corpus_of
 from .features import Linear
 from .scorer import Fit, Scorer
@@ -54,7 +54,7 @@ def best_reading(corpus: TaskCorpus) -> TaskCorpus:
     readings = corpus, replace(corpus, opening=True)
     return min(readings, key=lambda reading: held_out_loss(teach(reading, False)[1], task))
 
-# %% ../../nbs/adapt/13_auto.ipynb #588e81f3
+# %% ../../nbs/adapt/13_auto.ipynb #e07472b8
 def first_guess(task: Task) -> tuple[TaskCorpus, Guess]:
     """Read the documents, and ask whatever evidence there is."""
     corpus = corpus_of(task)
@@ -106,12 +106,13 @@ def adapted(task: Task, learn: bool = True) -> Fit:
         corpus.counts,
         probabilities,
         ratio,
+        notes=guess.notes,
         caution=guess.caution,
         tokens=tokens,
         meanings=meanings,
     )
 
-# %% ../../nbs/adapt/13_auto.ipynb #7e32a39a
+# %% ../../nbs/adapt/13_auto.ipynb #2b6abf5b
 CLEAR = 0.75  # a probability
 
 
@@ -120,8 +121,7 @@ def with_codebook(task: Task, book: Codebook | str) -> Task:
     corpus = corpus_of(replace(task, encoded=None))
     if isinstance(book, Codebook):
         named = [(e, k) for row, k in enumerate(book.names) for e in book.entries(row) or [str(k)]]
-        coding = Coding(corpus, entries_of(book, task.classes))
-        found = expit(lone_classes(coding).scores) > CLEAR
+        found = expit(lone_classes(coding_of(corpus, book)).scores) > CLEAR
     else:
         named = [(str(k), k) for k in task.classes]
         order = [WORDS[str(k).casefold()] for k in task.classes]

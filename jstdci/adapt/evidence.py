@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['TaskCorpus', 'corpus_of', 'Guess']
 
-# %% ../../nbs/adapt/08_evidence.ipynb #28e4832b
-from dataclasses import dataclass, replace
+# %% ../../nbs/adapt/08_evidence.ipynb #86e3a8d4
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -32,7 +33,7 @@ from ..text.privacy import discreetly_fitted, public_terms, shareable_terms
 from ..text.terms import Terms, inverse_frequency, tfidf
 from ..text.tokens import Tokenizer
 
-# %% ../../nbs/adapt/08_evidence.ipynb #c3d3b23e
+# %% ../../nbs/adapt/08_evidence.ipynb #33cf68ce
 @dataclass(frozen=True, eq=False)
 class TaskCorpus:
     """A task's documents as the engine sees them."""
@@ -50,6 +51,7 @@ class TaskCorpus:
         if not isinstance(book := self.task.codebook, Codebook):
             return public
         entries = [str(entry) for row in range(len(book.names)) for entry in book.entries(row)]
+        entries += chain(*book.examples)
         return public.union(
             self.tokenizer.apply(from_texts([*entries, *map(str, book.names)])).words
         )
@@ -121,7 +123,7 @@ def corpus_of(task: Task) -> TaskCorpus:
     tokenizer = discreetly_fitted(task.tokenizer or Tokenizer.everyday(), raw, lexicon)
     return TaskCorpus(task, tokenizer, lexicon, task.together(tokenizer))
 
-# %% ../../nbs/adapt/08_evidence.ipynb #c78358e7
+# %% ../../nbs/adapt/08_evidence.ipynb #93260034
 @dataclass(frozen=True, eq=False)
 class Guess:
     """What some evidence says about the distinct documents of the target."""
@@ -135,3 +137,4 @@ class Guess:
     scale: float = 1  # turns the logits into honest ones
     carried: float = 1  # the accuracy that carries over to the target
     subjects: tuple[np.ndarray, Neighbours] | None = None  # if the classes follow them
+    notes: list[str] = field(default_factory=list)

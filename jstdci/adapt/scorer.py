@@ -4,13 +4,13 @@
 
 # %% auto #0
 __all__ = ['OPENING_TOKENS', 'OPENING_REPEATS', 'MIN_TOKENS', 'UNREAD', 'Batch', 'Part', 'CountPart', 'TfidfPart', 'IndexPart',
-           'index_part', 'WordTable', 'WordPart', 'TopicPart', 'EncoderPart', 'stressed', 'Scorer', 'Fit',
-           'target_logits', 'fit_of']
+           'index_part', 'WordTable', 'PhraseTable', 'WordPart', 'TopicPart', 'EncoderPart', 'stressed', 'Scorer',
+           'Fit', 'target_logits', 'fit_of']
 
-# %% ../../nbs/adapt/01_scorer.ipynb #1b76752a
+# %% ../../nbs/adapt/01_scorer.ipynb #909f38d0
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -116,12 +116,20 @@ def index_part(
     part = IndexPart(embedding, embedding.vectors @ weights.astype(np.float32))
     return part, intercept - embedding.centre @ weights
 
-# %% ../../nbs/adapt/01_scorer.ipynb #1b78df68
+# %% ../../nbs/adapt/01_scorer.ipynb #9a94961e
 class WordTable(Protocol):
     """What is known about words before any document is seen."""
 
     def __call__(self, batch: Batch) -> tuple[csr_array, np.ndarray]:
         """The amount of each word in each document, and each word's vector."""
+
+
+@runtime_checkable
+class PhraseTable(Protocol):
+    """A table that has phrases after the batch's words."""
+
+    def names(self, batch: Batch) -> list[str]:
+        """What to call each of them all."""
 
 
 @saved_as("part.words")
@@ -137,7 +145,8 @@ class WordPart:
         return amounts, (vectors @ self.weights.astype(vectors.dtype)).astype(float)
 
     def names(self, batch: Batch, terms: Terms) -> list[str]:
-        return batch.tokens.words
+        table = self.table
+        return table.names(batch) if isinstance(table, PhraseTable) else batch.tokens.words
 
 # %% ../../nbs/adapt/01_scorer.ipynb #1883e9f3
 @saved_as("view.topics")

@@ -145,7 +145,7 @@ def accuracy_by_class(rater: Rater, level: float) -> pd.DataFrame:
         table[f"{name}_high"] = np.fmax.reduce(found[:, n, 2])
     return table
 
-# %% ../../nbs/estimates/13_audit.ipynb #fb896e62
+# %% ../../nbs/estimates/13_audit.ipynb #d3d57cfb
 def difference_of(first: Rater, second: Rater) -> tuple[float, float, float]:
     """The first's accuracy less the second's, its standard error, and the reach of the skips."""
     a, b = first.number, second.number
@@ -163,6 +163,7 @@ def difference_of(first: Rater, second: Rater) -> tuple[float, float, float]:
     errors = np.nan_to_num(errors)
     foreseen = differ * (first.sure + second.sure - expected**2)
     variance = DEPENDENCE * w**2 @ ((errors - w @ errors) ** 2 + foreseen) / 2
+    variance += 4 * (w[differ] if differ.any() else w[w > 0]).mean() ** 2  # one unseen surprise
     gain = rest.right[a, b] - rest.right[b, a] + known.right[a, b] - known.right[b, a]
     unanswered = rest.rows[a, b] / n_rows
     return gain / n_rows + unanswered * w @ errors, unanswered * variance**0.5, unanswered * slack

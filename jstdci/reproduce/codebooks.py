@@ -4,12 +4,14 @@
 
 # %% auto #0
 __all__ = ['MINILM', 'drawn', 'tasks', 'keywords', 'cosine', 'answers_alone', 'answered', 'race', 'one_label', 'vader',
-           'sentiment', 'micro_f1', 'several', 'proposals', 'codebook_jobs', 'codebook_table']
+           'sentiment', 'micro_f1', 'several', 'frames', 'frame', 'with_examples', 'proposals', 'codebook_jobs',
+           'codebook_table']
 
-# %% ../../nbs/reproduce/09_codebooks.ipynb #04bc4927
+# %% ../../nbs/reproduce/09_codebooks.ipynb #065539c4
 import re
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -221,7 +223,59 @@ def several(book: Codebook, table: pd.DataFrame, seed: int) -> list[Row]:
         {"codebook + answers": lambda: found(answered(themes, said))},
     )
 
-# %% ../../nbs/reproduce/09_codebooks.ipynb #2f157dca
+# %% ../../nbs/reproduce/09_codebooks.ipynb #b9104c48
+def frames(data: Path, seed: int) -> Iterator[tuple[str, Codebook, pd.DataFrame]]:
+    """The tasks with several labels a row, which are lists in `label`."""
+    book = read_codebook(data / "codebooks" / "patients.csv")
+    table = pd.read_csv(data / "patient_comments" / "comments.csv").dropna(subset="text")
+    labels = [np.array(book.names)[row].tolist() for row in table[book.names].to_numpy() == 1]
+    yield "patients", book, drawn(table.assign(label=labels), seed)[:2500]
+    book = read_codebook(data / "codebooks" / "nlupp.csv")
+    table = pd.read_csv(data / "nlupp" / "banking.csv").fillna("")
+    yield "NLU++", book, drawn(table.assign(label=table.label.str.findall(r"[^; ]+")), seed)
+
+
+def frame(name: str, book: Codebook, table: pd.DataFrame, seed: int) -> list[Row]:
+    """Micro-F1 on one frame."""
+    model = CrossDomainClassifier(codebook=book, multilabel=True, random_state=seed)
+
+    def labels(model: CrossDomainClassifier) -> set[Any]:
+        return {(row, model.classes_[k]) for row, k in np.argwhere(model.transduction_)}
+
+    def matches() -> set[Any]:
+        return {
+            (row, label)
+            for k, label in enumerate(book.names)
+            for entry in book.entries(k)
+            for row in np.flatnonzero(table.text.str.contains(rf"(?i)\b{re.escape(entry)}"))
+        }
+
+    methods = {
+        "keywords": matches,
+        "codebook": lambda: labels(model.fit(target=table.text)),
+        "codebook + answers": lambda: labels(answered(model, table.label)),
+    }
+    return race(name, partial(micro_f1, set(table.label.explode().dropna().items())), methods)
+
+
+def with_examples(name: str, book: Codebook, table: pd.DataFrame, seed: int) -> list[Row]:
+    """Accuracy on one task, without examples and with them."""
+    chosen = table.groupby("label").head(5)
+    rest = table.drop(chosen.index)
+    examples = [chosen.text[chosen.label == label].tolist() for label in book.names]
+
+    def labels(book: Codebook) -> np.ndarray:
+        model = CrossDomainClassifier(codebook=book, random_state=seed)
+        return model.fit(target=rest.text).transduction_
+
+    methods: dict[str, Any] = {
+        "keywords": partial(keywords, book, rest.text),
+        "codebook": partial(labels, book),
+        "codebook + examples": partial(labels, replace(book, examples=examples)),
+    }
+    return race(name, lambda labels: np.mean(labels == rest.label), methods)
+
+# %% ../../nbs/reproduce/09_codebooks.ipynb #4417a3cb
 def proposals(name: str, table: pd.DataFrame, seed: int, encoder: bool) -> list[Row]:
     """NMI on one corpus."""
     texts, terms = table.text, TfidfVectorizer(stop_words="english", min_df=2, sublinear_tf=True)
@@ -249,6 +303,13 @@ def codebook_jobs(data: Path, settings: Settings) -> Iterator[Job]:
             yield f"{name} {seed}", partial(one_label, name, book, table, seed, encoder)
             if name in ("restaurants", "complaints", "banking"):
                 yield f"themes of {name} {seed}", partial(proposals, name, table, seed, encoder)
+        for name, book, table in frames(data, seed):
+            yield f"{name} {seed}", partial(frame, name, book, table, seed)
+        forms = {"intents": "app_reviews/sentences.csv", "emotions": "goemotions/comments.csv"}
+        for name, path in forms.items():
+            book = read_codebook(data / "codebooks" / f"{name}.csv")
+            table = drawn(pd.read_csv(data / path), seed)
+            yield f"{name} {seed}", partial(with_examples, name, book, table, seed)
         readers = {
             "airlines": corpora.read_airline_tweets,
             "TweetEval": corpora.read_tweeteval,

@@ -103,13 +103,17 @@ def judge_for(
         learner.fit(passages["passage"][sides != 0].tolist(), labels)
     return Coder(learner.model_), "the ratings"
 
-# %% ../../nbs/themes/09_fitting.ipynb #7d0e2a51
+# %% ../../nbs/themes/09_fitting.ipynb #a31e29de
 def model_for(book: Codebook, material: Material, sentiment: Coder | None) -> PassageModel:
     """The model of a codebook."""
     rows = [row for row, name in enumerate(book.names) if not is_other(name)]
     names = [*dict.fromkeys(book.names[row] for row in rows), OTHER]
     owners = np.array([names.index(book.names[row]) for row in rows], int)
-    numbered = Codebook(list(range(len(rows))), list(map(book.entries, rows)))
+    numbered = Codebook(
+        list(range(len(rows))),
+        list(map(book.entries, rows)),
+        [book.excluded[row] for row in rows if book.excluded],
+    )
     themes = (
         coder_for(material.texts, numbered, material.polarity, material.encoder) if rows else None
     )

@@ -29,7 +29,7 @@ from ..text.documents import from_texts
 from ..text.domains import target_alone
 from .labelling import Labelled, class_sentiments, passages_of
 
-# %% ../../nbs/themes/04_model.ipynb #cbb7845d
+# %% ../../nbs/themes/04_model.ipynb #3a454409
 def fitted_to(
     texts: Sequence[str],
     codebook: Codebook | str,
@@ -73,8 +73,8 @@ def coder_for(
     polarity: Polarity,
     encoder: Embedder | None = None,
 ) -> Coder:
-    """A codebook's first guess. Only an encoder needs the passages, to centre its vectors."""
-    sample = texts[:: 1 + len(texts) // (2000 if encoder else 300)]
+    """A codebook's first guess, with the near words that a sample of the passages allows."""
+    sample = texts[:: 1 + len(texts) // 5000]
     return Coder(
         fitted_to(sample, codebook, polarity, encoder, learn=bool(encoder)).model, codebook
     )

@@ -51,7 +51,7 @@ VAGUE = """thing lot way bit couple little product item review reviewer star tim
 _CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z]\w+")
 _WORD = regex.compile(r"[\p{L}\p{M}]{3,}|[\p{Han}\p{Katakana}\p{Hangul}]{2}")
 
-# %% ../../nbs/themes/02_proposals.ipynb #43209130
+# %% ../../nbs/themes/02_proposals.ipynb #38efd293
 MOST_TERMS, EVERYWHERE, DEICTIC = 400, 0.25, 0.3
 
 
@@ -116,6 +116,8 @@ def aspects_in(
         & ~terms.index.isin(dropped)
         & (weight > 0)
     )
+    runner_up = terms.n[kept].nlargest(2).min()
+    kept &= ~(terms.n > max(len(tokens) / 10, 50)) | (terms.n <= 2 * runner_up)
     kept &= terms.n >= 1 + (len(tokens) > 100) + (len(tokens) > 1000)
     return terms.assign(weight=weight)[kept].nlargest(MOST_TERMS, "weight").reset_index(drop=True)
 
