@@ -233,7 +233,7 @@ def test_a_name_reaches_into_nested_values(tmp_path):
         {"a": {"b.c": t, "d": "Other words that are prose"}, "e": [{"f": y}]} for t, y in PAIRS
     ]
     path = written(tmp_path, "a.jsonl", lines(records))
-    assert source_in(path, text=["a.b.c"], label="e.0.f") == PAIRS
+    assert source_in(path, text=["a.b.c"], label=["e.0.f"]) == PAIRS
     with pytest.raises(InputError, match=r"no column 'a\.z'\. Its columns are 'a\.b\.c', 'a\.d'"):
         source_in(path, text=["a.z"])
 

@@ -6,7 +6,7 @@
 __all__ = ['Method', 'Hyperplanes', 'NO_TERMS', 'LOW_COVERAGE', 'METHODS', 'target_shares', 'dci', 'tdci', 'tsvm', 'maxent',
            'lda', 'jst', 'jst_pl', 'jst_ig']
 
-# %% ../../nbs/adapt/14_methods.ipynb #08d8b33a
+# %% ../../nbs/adapt/14_methods.ipynb #62fa82ce
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
@@ -15,7 +15,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 
-from .auto import auto, estimate_shares
+from .auto import estimate_shares
 from .baseline import calibrated_svm, count_source, fall_back, source_only, unadapted
 from jstdci.adapt.scorer import (
     CountPart,
@@ -28,6 +28,7 @@ from jstdci.adapt.scorer import (
     index_part,
     target_logits,
 )
+from .stock_answers import auto_with_stock
 from .task import Task
 from ..core.model_file import from_parts, parts_of
 from ..dci.indexing import DCI, NoPivots, count_terms, few_pivots, shared_space
@@ -238,9 +239,9 @@ def jst_ig(task: Task) -> Fit:
     """The most informative of the words and JST's topics."""
     return _augmented(task, select=True)
 
-# %% ../../nbs/adapt/14_methods.ipynb #302a3d74
+# %% ../../nbs/adapt/14_methods.ipynb #1232890f
 METHODS: dict[str, Method] = {
-    "auto": auto,
+    "auto": auto_with_stock,
     "none": source_only,
     "maxent": maxent,
     "lda": lda,

@@ -16,11 +16,11 @@ import click
 from .options import FIGURES, PATH, READING, Command, expanded, inputs, job_of, options
 from ..views.terminal import printable
 
-# %% ../../nbs/cli/02_commands.ipynb #78c74acf
+# %% ../../nbs/cli/02_commands.ipynb #69e917d1
 sources = click.argument("sources", metavar="[SOURCE...]", nargs=-1, type=PATH, callback=expanded)
 target = click.argument("target", type=PATH)
 TARGET_READING = " ".join(f"target-{name}" for name in READING.split())
-CAUTION = "accuracy ask-about new-class min-confidence flag-unfamiliar verbatim"
+CAUTION = "accuracy ask-about new-class min-confidence flag-unfamiliar wide verbatim"
 FITTING = f"""{FIGURES} {CAUTION} label-column random-sample stars midpoint neutral
     {READING} {TARGET_READING}
     method language lexicon dictionary target-ratio encoder encode encoder-cache
@@ -34,6 +34,8 @@ def classifier_for(given: dict[str, Any]) -> Any:
 
     if (given["neutral"] or given["midpoint"] is not None) and not given["stars"]:
         raise click.UsageError("--neutral and --midpoint are for ratings, and need --stars.")
+    if given["stars"] and len(given["label_column"]) > 1:
+        raise click.UsageError("--stars reads one column of ratings; give --label-column once.")
     if not given["encoder"] and (given["encode"] != "all" or given["save_without_encoder"]):
         raise click.UsageError("--encode and --save-without-encoder need --encoder.")
     names = ("method", "multilabel", "target_ratio", "lexicon", "dictionary", "encoder", "encode")
@@ -56,6 +58,8 @@ def do(model: Any, job: Any) -> None:
         raise click.UsageError("--ask-about says which rows to check, and needs --ask.")
     if isinstance(model, Themes) and (job.columns.guess or job.outputs.accuracy):
         raise click.UsageError("--guess-column and --accuracy are for classes, and not for themes.")
+    if isinstance(model, Themes) and job.outputs.wide:
+        raise click.UsageError("--wide is for classes. For themes, --passages lists each one.")
     if job.grouping and click.get_current_context().command is not topics:
         job = replace(job, outputs=job.outputs.with_shares())
     if result := (summarise_file if isinstance(model, Themes) else label_file)(model, job):

@@ -64,7 +64,7 @@ def cache_in(context: click.Context, parameter: Any, folder: Path | None) -> Non
         context.call_on_close(restore)
         os.environ[CACHE] = str(folder.absolute())
 
-# %% ../../nbs/cli/01_options.ipynb #d80d0e02
+# %% ../../nbs/cli/01_options.ipynb #f88eff87
 PATH = click.Path(path_type=Path)
 METHODS = ("auto", "none", "maxent", "lda", "jst", "jst-pl", "jst-ig", "tsvm", "dci", "tdci")
 NAME, FILE, FLAG = {"metavar": "NAME"}, {"type": PATH, "metavar": "FILE"}, {"is_flag": True}
@@ -118,8 +118,12 @@ OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
         {"type": click.FloatRange(0, 1), "metavar": "P"},
     ),
     "flag-unfamiliar": ("Add a column that marks rows like no class.", FLAG),
+    "wide": ("Add a column of 0 and 1 for each class.", FLAG),
     "verbatim": ("Write CSV for a program: no byte-order mark, and no ' before = + - @.", FLAG),
-    "label-column": ("Column of labels, by name or number.", NAME),
+    "label-column": (
+        "Column of labels, by name or number; may repeat, for columns of codes or of 0 and 1.",
+        NAME | {"multiple": True},
+    ),
     "random-sample": ("TARGET's own labels were drawn by lot, so they may give intervals.", FLAG),
     "stars": ("Turn ratings into positive and negative.", FLAG),
     "midpoint": ("The rating that is neither.  [default: read from the column]", {"type": float}),

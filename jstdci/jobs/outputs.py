@@ -72,7 +72,7 @@ def keep_a_copy(path: Path) -> None:
         shutil.copy(path, temporary)
     log.info(f"Kept the earlier {path} as {copy}.")
 
-# %% ../../nbs/jobs/04_outputs.ipynb #3e2f2463
+# %% ../../nbs/jobs/04_outputs.ipynb #9b030402
 @dataclass(frozen=True)
 class Outputs:
     """The files to write, each named after its option, and what to put in them."""
@@ -90,6 +90,7 @@ class Outputs:
     verbatim: bool = False
     min_confidence: float = 0
     flag_unfamiliar: bool = False
+    wide: bool = False  # whether to add a column for each class
     shares_unasked: bool = False  # their path is ours, and not the user's
 
     def with_shares(self) -> Self:
