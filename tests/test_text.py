@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jstdci import CrossDomainClassifier, Tokenizer
-from jstdci.adapt.classifier import UNHEARD
+from jstdci.adapt.fitting import UNHEARD
 from jstdci.corpora import load_example
 from jstdci.text.documents import Documents
 from jstdci.text.domains import split_domains
