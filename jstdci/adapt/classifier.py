@@ -406,7 +406,9 @@ class CrossDomainClassifier(Predicting, Checkable[RowLabeller], BaseEstimator):
         if isinstance(task.codebook, Codebook) and any(task.codebook.examples):
             labeller = labeller.taught(lessons_in(task.codebook))
         if guesses is not None:
-            read, classes, notes = guesses_for(guesses, rows, labeller.classes, self.multilabel)
+            read, classes, notes = guesses_for(
+                guesses, rows, labeller.classes, self.multilabel, labeller.model.legend
+            )
             labeller = taught_by_guesses(labeller, read, classes)
             remarks = Remarks(remarks.lasting + notes, verdict=f"{GUESSED} {UNCHECKED}")
 
@@ -478,7 +480,8 @@ class CrossDomainClassifier(Predicting, Checkable[RowLabeller], BaseEstimator):
         -------
         DataFrame
             The groups, then `class`, `share`, `low` and `high`. Only answers can give an interval.
-            Without any, `low` and `high` are missing, and the share is unchecked.
+            Without any, `low` and `high` are missing, and the share is unchecked. If the codebook
+            has parents, each has a line too, and the columns `parent` and `is_parent` tell which.
         """
         return super().shares(by, level) if X is None else self.for_batch(X).shares(by, level)
 
@@ -532,7 +535,9 @@ class CrossDomainClassifier(Predicting, Checkable[RowLabeller], BaseEstimator):
         rows = index_of(X, len(labeller.blank))
         notes: list[str] = []
         if guesses is not None:
-            read, _, notes = guesses_for(guesses, rows, self.classes_, self.multilabel)
+            read, _, notes = guesses_for(
+                guesses, rows, self.classes_, self.multilabel, self.model_.legend
+            )
             labeller = with_guesses(labeller, read, reference_for(self.study_, guessed=True))
         later = copy(self)
         later.study_ = Study(labeller, rows, memory=memory_of(self.study_))

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['UNHEARD', 'TYPICAL_ROWS', 'Remarks', 'remarks_on', 'used_rows', 'whole_batch', 'features_of', 'fit_labeller']
 
-# %% ../../nbs/adapt/28_fitting.ipynb #03a0a9d6
+# %% ../../nbs/adapt/28_fitting.ipynb #764e6665
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -25,6 +25,8 @@ from .task import Task
 from ..core.model_file import saved_as
 from ..estimates.checkable import UNCHECKED
 from ..estimates.label_shift import reference_of
+from ..tables.answers import NO_LEGEND
+from ..text.codebooks import Codebook
 from ..text.documents import Documents, concatenate
 
 # %% ../../nbs/adapt/28_fitting.ipynb #4601154d
@@ -84,7 +86,7 @@ def features_of(scorer: Scorer, fit: Fit, task: Task, found: Readable) -> Answer
     vectors[used] = task.encoded.target
     return AnswerFeatures(scorer, replace(batch, vectors=vectors), task.encoded.model, task.lexicon)
 
-# %% ../../nbs/adapt/28_fitting.ipynb #a4a7c6a8
+# %% ../../nbs/adapt/28_fitting.ipynb #9b4bb9d8
 TYPICAL_ROWS = 4000
 
 
@@ -127,6 +129,7 @@ def fit_labeller(
         profile=make_profile(scorer, typical, logits.argmax(axis=1)) if task.classes else None,
         glossary=glossary,
         pivots=fit.pivots or (glossary.pivots if glossary else []),
+        legend=task.codebook.legend if isinstance(task.codebook, Codebook) else NO_LEGEND,
     )
     reference = reference_of(probabilities[used] if used.any() else scorer.link(logits), fit.ratio)
     labeller = RowLabeller(model, probabilities, blank_rows(found.task.target), reference, features)

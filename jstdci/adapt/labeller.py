@@ -29,7 +29,7 @@ from ..tables.answers import Choices, Label, Labels
 from ..text.codebooks import is_other
 from ..text.documents import Documents, concatenate, from_texts
 
-# %% ../../nbs/adapt/24_labeller.ipynb #55724c7c
+# %% ../../nbs/adapt/24_labeller.ipynb #f82e0403
 @saved_as("RowLabeller")
 @dataclass(frozen=True, eq=False)
 class RowLabeller:
@@ -57,7 +57,7 @@ class RowLabeller:
         return predictions_of(self.probabilities, self.link, self.blank)
 
     def choices(self, new: Iterable[Label] = ()) -> Choices:
-        return Choices(self.classes.tolist(), self.link.multilabel, new)
+        return Choices(self.classes.tolist(), self.link.multilabel, new, legend=self.model.legend)
 
     def truth(self, answers: Sequence[Labels]) -> np.ndarray:
         return members_of(answers, self.classes, self.link)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['blank_rows', 'Model']
 
-# %% ../../nbs/adapt/20_model.ipynb #0b3e13b1
+# %% ../../nbs/adapt/20_model.ipynb #f9418212
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -21,11 +21,11 @@ from ..core.checks import InputError
 from ..core.model_file import saved_as
 from ..estimates.predictions import Predictions, predictions_of
 from ..estimates.probabilities import Link
-from ..tables.answers import Label
+from ..tables.answers import NO_LEGEND, Label, Legend
 from ..text.documents import Documents
 from ..text.domains import Form
 
-# %% ../../nbs/adapt/20_model.ipynb #e21da505
+# %% ../../nbs/adapt/20_model.ipynb #23752546
 def blank_rows(docs: Documents) -> np.ndarray:
     """Which documents are missing, or only space."""
     return (docs.lengths == 0) & (docs.form == "text")
@@ -45,6 +45,7 @@ class Model:
     glossary: Glossary | None = None
     pivots: list[str] = field(default_factory=list)
     blend: Blend | None = None  # how far it trusts the guesses that it was given
+    legend: Legend = NO_LEGEND  # what its codebook says of the classes
 
     @property
     def link(self) -> Link:

@@ -23,6 +23,7 @@ from ..core.runtime import seed_from
 from ..dci.indexing import DCI, check_settings
 from ..jst.estimator import JST
 from ..svm.tsvm import TSVM
+from ..tables.answers import NO_LEGEND, Legend
 from ..tables.codes import joined_codes, responses_in
 from ..tables.columns import clean_labels, label_key, labels_of
 from jstdci.tables.guesses import (
@@ -186,6 +187,9 @@ def _with_codebook(
         book, spelling = read_codebook(book), {label_key(name): name for name in own}
         names = [spelling.get(label_key(name), name) for name in book.names]
         book = replace(book, names=names)
+        if (meant := list(map(book.legend.meant, own))) != own:  # by numbers, or by paths
+            own = list(map(str, meant))
+            classes = np.array(own)
     if len({isinstance(name, str) for name in [*own, *names]}) > 1:
         raise InputError(
             "The source's classes are numbers and the codebook's are not. Name both alike."
@@ -199,7 +203,7 @@ def _with_codebook(
     )
     return every, labels, book
 
-# %% ../../nbs/adapt/27_preparing.ipynb #83d2b5e0
+# %% ../../nbs/adapt/27_preparing.ipynb #397b04f4
 def other_last(column: GuessColumn, reader: GuessReader) -> GuessColumn:
     """A column of guesses in which "other", among several labels, means that there is no other."""
     other = link_for(reader.classes, reader.multilabel).other
@@ -221,7 +225,7 @@ def settled(column: GuessColumn, name: str, reader: GuessReader) -> GuessColumn:
 
 
 def guesses_for(
-    guesses: Any, rows: RowIndex, classes: np.ndarray, multilabel: bool
+    guesses: Any, rows: RowIndex, classes: np.ndarray, multilabel: bool, legend: Legend = NO_LEGEND
 ) -> tuple[Guesses, np.ndarray, list[str]]:
     """The argument `guesses` as probabilities, the classes, and notes on what was not read."""
     if not rows.size:
@@ -232,7 +236,7 @@ def guesses_for(
         raise InputError(
             "With no source and no codebook, the guesses must name two classes or more."
         )
-    reader = GuessReader(names, multilabel)
+    reader = GuessReader(names, multilabel, legend)
     columns = {name: settled(read_column(own, reader), name, reader) for name, own in given.items()}
     notes = [note for name, column in columns.items() for note in column.note(name)]
     return guesses_in(columns), np.array(names), notes

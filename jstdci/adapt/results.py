@@ -60,11 +60,12 @@ class MaskedLabels(np.ma.MaskedArray):
             return np.unique(np.asarray(self), *args[1:], **kwargs)
         return super().__array_function__(function, types, args, kwargs)
 
-# %% ../../nbs/adapt/29_results.ipynb #a04baa0b
+# %% ../../nbs/adapt/29_results.ipynb #8d1ded25
 def marks_against(model: Model, found: Predictions, y: Any) -> np.ndarray:
     """Whether each row has just the labels that `y` gives it."""
     link = model.link
     truth = label_lists(y, link.multilabel, model.classes)
+    truth = [list(map(model.legend.meant, own)) for own in truth]
     if len(truth) != len(found.labels):
         raise InputError(f"There are {len(found.labels):,} documents but {len(truth):,} labels.")
     keys = np.array([label_key(name) for name in model.classes], object)

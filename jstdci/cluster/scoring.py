@@ -71,13 +71,13 @@ def done_on_cluster(
             with suppress(OSError):
                 client.unregister_worker_plugin(holder.name)
 
-# %% ../../nbs/cluster/02_scoring.ipynb #de753d93
+# %% ../../nbs/cluster/02_scoring.ipynb #c5f38340
 def added_columns(model: Any, documents: list[Any], guesses: dict[str, list[Any]]) -> pd.DataFrame:
     """The columns that a model adds for some documents."""
     if isinstance(model, Themes):
         return model.label(documents)
     if guesses:
-        reader = GuessReader(model.classes_.tolist(), model.multilabel)
+        reader = GuessReader(model.classes_.tolist(), model.multilabel, model.model_.legend)
         columns = {
             name: other_last(read_column(own, reader), reader) for name, own in guesses.items()
         }

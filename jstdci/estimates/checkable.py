@@ -88,7 +88,7 @@ def verdicts_on_guesses(estimates: Estimates) -> Iterator[str]:
         if not np.isnan(difference[0]):
             yield f"{first!r} differs from {second!r} by {points(*difference)}. {verdict}"
 
-# %% ../../nbs/estimates/20_checkable.ipynb #f8330111
+# %% ../../nbs/estimates/20_checkable.ipynb #ee140f07
 def study_of(model: "Checkable[L]") -> Study[L]:
     """A model's study, which must have some rows."""
     check_is_fitted(model)
@@ -123,6 +123,7 @@ class Checkable(Generic[L]):
         """
         check_integer("n", n)
         study = study_of(self)
+        about = study.labeller.choices().legend.meant(about)
         column = None if about is None else column_of(about, study.labeller.classes)
         seed = seed_from(self.random_state)
         rows, self.study_ = study.ask(n, keys_of(by, study.rows), seed, column)

@@ -27,7 +27,7 @@ from ..tables.rows import RowIndex, groups_of
 
 L = TypeVar("L", bound=Labeller)
 
-# %% ../../nbs/estimates/19_study.ipynb #d2a7bae1
+# %% ../../nbs/estimates/19_study.ipynb #92d6d06f
 @saved_as("Study")
 @dataclass(frozen=True, eq=False)
 class Study(Generic[L]):
@@ -78,7 +78,10 @@ class Study(Generic[L]):
         if places is not None:
             checked = replace(checked, rows=places[checked.rows])
         multilabel = labeller.link.multilabel
-        return Totals(labeller.classes, multilabel, keys, checked, strata, labeller.reference)
+        legend = labeller.choices().legend
+        return Totals(
+            labeller.classes, multilabel, keys, checked, strata, labeller.reference, legend
+        )
 
     def estimates(self, keys: pd.DataFrame | None = None) -> Estimates:
         """The estimates for these rows, and for any groups of them."""

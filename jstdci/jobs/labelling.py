@@ -81,7 +81,7 @@ def write_labels(ready: Ready, outputs: Outputs) -> Estimates:
         log.info(f"{n['unfamiliar']:,} rows resemble no class; see the column 'unfamiliar'.")
     return Estimates(totals)
 
-# %% ../../nbs/jobs/08_labelling.ipynb #7ab1fd14
+# %% ../../nbs/jobs/08_labelling.ipynb #07507817
 def accuracy(correct: np.ndarray) -> str:
     """The share of some marks that are true, with its margin."""
     n = len(correct) + 4
@@ -108,7 +108,11 @@ def mark(clf: CrossDomainClassifier, target: Target, source: dict[str, Any]) -> 
         return pd.Series()
     cells = pd.Series(target.labels[rows.index], rows.index, dtype=object)
     keys = [label_key(name) for name in clf.classes_]
-    sets = [set(map(label_key, labels_of(cell, clf.multilabel, clf.classes_))) for cell in cells]
+    legend = clf.model_.legend
+    named = [list(map(legend.meant, labels_of(c, clf.multilabel, clf.classes_))) for c in cells]
+    if legend.aliases:
+        cells[:] = ["; ".join(map(str, own)) for own in named]
+    sets = [set(map(label_key, own)) for own in named]
     is_known = np.array([own <= {*keys} for own in sets])
     if not is_known.all():
         log.warning(
@@ -123,13 +127,14 @@ def mark(clf: CrossDomainClassifier, target: Target, source: dict[str, Any]) -> 
     given = clf.transduction_proba_[rows.index] if target.is_whole else clf.predict_proba(documents)
     right = accuracy((clf.model_.link.chosen(given) == truth).all(axis=1))
     if (plain := without_adaptation(clf, source, documents)) is not None:
+        plain = np.array(list(map(legend.meant, plain)), object)
         right += f"; with no adaptation: {accuracy(plain == clf.classes_[truth.argmax(axis=1)])}"
     log.info(
         f"Accuracy on {len(rows):,} labelled target rows, whose labels the fit never saw: {right}."
     )
     return cells[is_known]
 
-# %% ../../nbs/jobs/08_labelling.ipynb #622b5f8c
+# %% ../../nbs/jobs/08_labelling.ipynb #84da31b2
 def say_next_step(estimates: Estimates, job: Job) -> None:
     """Say how many more answers a wanted width needs, or how to get any intervals."""
     sums = estimates.totals.sums
@@ -149,16 +154,18 @@ def give_figures(estimates: Estimates, outputs: Outputs) -> str:
         return ""
     level = ", with 90% intervals" if overall["low"].notna().any() else ""
     log.info(f"Shares{level}: {shares_line(overall)}.")
+    if estimates.totals.parents:
+        log.info(f"Their parents: {shares_line(estimates.table().query('is_parent'))}.")
     if counted := counts_line(overall):
         log.info(counted)
-    table = estimates.shares()
-    outputs.write("shares", table)
+    outputs.write("shares", estimates.shares())
     if outputs.changes:
         outputs.write("changes", estimates.changes())
     if outputs.accuracy:
         outputs.write("accuracy", estimates.accuracies())
     if not estimates.keys:
         return ""
+    table = estimates.by(*estimates.keys).table()
     return "\n".join(
         [shares_grid(table, overall), "", *sentences_of(conclusions_of(estimates))]
     ).rstrip()

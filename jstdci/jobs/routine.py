@@ -293,7 +293,7 @@ def routine(model: Estimator, job: Job) -> Iterator[Ready]:
             choices = model.study_.labeller.choices(job.new_class)
             choices.option = "--new-class {!r}"
             if job.ask_about:  # to object now, and not after the output is written
-                column_of(job.ask_about, model.study_.labeller.classes)
+                column_of(choices.legend.meant(job.ask_about), model.study_.labeller.classes)
             if not target.is_whole and (has_sheets or is_own):
                 target = widened(
                     model, with_labelled_rows(target) if is_own else target, is_own, may_ask

@@ -77,10 +77,10 @@ def scored_chunks(
     tasks = ((chunk, chunk.iloc[:, positions]) for chunk in chunks)
     return done(partial(scored_here, text=moved, flag=flag), model, tasks, client)
 
-# %% ../../nbs/jobs/05_scoring.ipynb #543e995f
+# %% ../../nbs/jobs/05_scoring.ipynb #b413769c
 def guess_columns(clf: CrossDomainClassifier, target: Target) -> dict[str, GuessColumn]:
     """The guesses about every row of the target, in a classifier's classes."""
-    reader = GuessReader(clf.classes_.tolist(), clf.multilabel)
+    reader = GuessReader(clf.classes_.tolist(), clf.multilabel, clf.model_.legend)
     return {
         name: settled(column.as_guesses(reader), name, reader)
         for name, column in target.guesses.items()

@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['Sheets', 'Fitted', 'answers_in', 'answered_in', 'recognising', 'told', 'say_what_matched', 'ask', 'offered',
-           'write_questions', 'target_of', 'ask_sheet', 'tell_sheets']
+           'definitions_for', 'write_questions', 'target_of', 'ask_sheet', 'tell_sheets']
 
-# %% ../../nbs/jobs/03_sheets.ipynb #fac2fe01
+# %% ../../nbs/jobs/03_sheets.ipynb #771e24c0
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -35,6 +35,8 @@ from jstdci.tables.sheets import (
     shown,
     write_sheet,
 )
+from ..themes.answers import ThemeChoices
+from ..themes.estimator import Themes
 from ..themes.labelling import joined_texts
 
 Sheets = Sequence[Sequence[Question]]
@@ -126,7 +128,7 @@ def say_what_matched(answers: Answers, target: Target, sheets: Sheets, choices: 
         more = f" and {len(others):,} more" if others else ""
         log.warning(f"{label!r} ({first}{more}) becomes a new class. If it is a slip, correct it.")
 
-# %% ../../nbs/jobs/03_sheets.ipynb #5ceafcde
+# %% ../../nbs/jobs/03_sheets.ipynb #8724d0fb
 def ask(
     model: Checkable, target: Target, n: int, about: Label | None = None, first_turn: int = 1
 ) -> list[Question]:
@@ -155,6 +157,22 @@ def offered(choices: Choices) -> list[Label]:
     return [*choices, NO_LABEL] if choices.multilabel else list(choices)
 
 
+def definitions_for(model: Checkable, choices: Choices) -> dict[str, str]:
+    """What the codebook says of each choice, after its number and its parents."""
+    legend = model.codebook_.legend if isinstance(model, Themes) else choices.legend
+    definitions = {}
+    for choice in choices:
+        name = (
+            choices.known[choices.pairs[choice][0]] if isinstance(choices, ThemeChoices) else choice
+        )
+        number = choices.legend.numbers.get(name)
+        parents = " > ".join(legend.parents.get(name, []))
+        parts = [number and f"Code {number}", parents and f"In {parents}"]
+        if said := " · ".join(filter(None, [*parts, legend.definitions.get(name)])):
+            definitions[str(choice)] = said
+    return definitions
+
+
 def write_questions(
     model: Checkable, target: Target, choices: Choices, n: int, path: Path, about: Label | None
 ) -> None:
@@ -163,7 +181,7 @@ def write_questions(
         log.warning(f"Every row has been answered or skipped, so {path} was not written.")
         return
     check_unwritten(path)  # once more, in case someone has saved it meanwhile
-    write_sheet(questions, offered(choices), path)
+    write_sheet(questions, offered(choices), path, definitions_for(model, choices))
     how = ""
     if choices.multilabel:
         example = "; ".join(map(str, dict.fromkeys([*list(choices)[:1], *list(choices)[-1:]])))

@@ -7,7 +7,7 @@ __all__ = ['HEADING', 'FIELDS', 'UNREAD', 'DEFAULT_NAME', 'LONGEST_NAME', 'REFUS
            'GuessColumn', 'read_probabilities', 'distinct', 'read_cells', 'Guesses', 'guesses_in', 'named_columns',
            'read_column', 'classes_in']
 
-# %% ../../nbs/tables/20_guesses.ipynb #dca333d2
+# %% ../../nbs/tables/20_guesses.ipynb #26c2b4da
 import json
 import re
 from collections import Counter
@@ -22,7 +22,7 @@ import pandas as pd
 
 from ..core.checks import MAX_CLASSES, InputError
 from ..core.model_file import saved_as
-from .answers import NO_LABEL, SKIPS, Label, strays_among
+from .answers import NO_LABEL, NO_LEGEND, SKIPS, Label, Legend, strays_among
 from .columns import clean_labels, label_key, parted
 from .reading import as_text, spelt
 from .rows import RowIndex
@@ -54,7 +54,7 @@ def bare(text: str) -> str:
     lines = HEADING.sub("", text.replace("*", "").replace("`", "")).strip().splitlines()
     return lines[0].strip(" \"'“”#.!") if lines else ""
 
-# %% ../../nbs/tables/20_guesses.ipynb #fa6ae26d
+# %% ../../nbs/tables/20_guesses.ipynb #449c957a
 def spaced(name: object) -> str:
     """A name in lower case, with spaces for its underscores and hyphens."""
     return " ".join(re.sub(r"_|(?<=\w)-(?=\w)", " ", label_key(name) or "").split())
@@ -63,8 +63,11 @@ def spaced(name: object) -> str:
 class GuessReader:
     """Reads guesses about some classes."""
 
-    def __init__(self, classes: Sequence[Label], multilabel: bool) -> None:
+    def __init__(
+        self, classes: Sequence[Label], multilabel: bool, legend: Legend = NO_LEGEND
+    ) -> None:
         self.classes = list(classes)
+        self.legend = legend
         self.multilabel = multilabel
         self.columns = {spaced(name): k for k, name in enumerate(classes)}
         names = "|".join(map(re.escape, sorted(self.columns, key=len, reverse=True)))
@@ -74,8 +77,8 @@ class GuessReader:
 
     def column_of(self, name: object) -> int | None:
         """The class that a name means."""
-        text = as_text(name)
-        plain = bare(text)
+        text = as_text(self.legend.meant(name))
+        plain = as_text(self.legend.meant(bare(text)))
         for spelling in (text, plain, re.split(r"[.:(] | [-–—(]", plain)[0]):
             if spaced(spelling) in self.columns:
                 return self.columns[spaced(spelling)]
@@ -120,7 +123,7 @@ class GuessReader:
             return np.nan * guess, False
         return guess / guess.sum(), is_understood
 
-# %% ../../nbs/tables/20_guesses.ipynb #ccd1b29d
+# %% ../../nbs/tables/20_guesses.ipynb #105fd273
 UNREAD = "were not understood, and count as gaps. They name no class, or too many."
 
 
@@ -143,7 +146,7 @@ class GuessColumn:
 
 def read_probabilities(table: pd.DataFrame, reader: GuessReader) -> GuessColumn:
     """A table with a column for each class."""
-    columns = [reader.columns.get(spaced(name)) for name in table.columns]
+    columns = [reader.columns.get(spaced(reader.legend.meant(name))) for name in table.columns]
     if None in columns:
         name = table.columns[columns.index(None)]
         raise InputError(
