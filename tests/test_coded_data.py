@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from jstdci import CrossDomainClassifier, load
+from jstdci.corpora import load_example
 
 REMARKS = {
     "food": ["The soup was cold.", "Lovely soup and bread.", "Stale bread.", "Dinner was bread."],
@@ -96,6 +97,16 @@ def test_a_stock_answer_keeps_to_its_own_rows(tmp_path):
     clf.save(tmp_path / "model")
     later = load(tmp_path / "model").predict(["left blank.", *short])
     assert later[:, column].tolist() == [True] + [False] * len(short)
+
+
+def test_a_stock_answer_takes_no_rows_of_a_new_domain():
+    books, kitchen = load_example()
+    texts = [*books.text, *["Left blank"] * 100]
+    labels = [*books.label, *["no reply"] * 100]
+    target = ["Left blank", "Marvellous", "Spot on", *kitchen.text]
+    clf = CrossDomainClassifier(random_state=0).fit(texts, labels, target)
+    for given in (clf.transduction_, clf.predict(target)):
+        assert np.flatnonzero(given == "no reply").tolist() == [0]
 
 
 @pytest.mark.parametrize(
