@@ -4,8 +4,9 @@
 
 # %% auto #0
 __all__ = ['FLOOR', 'QUESTION', 'ALIKE', 'MASK', 'PROTOTYPE', 'NOTHING', 'ALTERNATIVES', 'MENTION', 'CONTEXT', 'NO_MENTION',
-           'ANCHOR', 'SCALE', 'Mask', 'TurnedMeanings', 'entries_of', 'tokens_of', 'with_form', 'bound_words',
-           'prototypes', 'Coding', 'coding_of', 'rival_classes', 'lone_classes', 'groundless', 'codebook_guess']
+           'ANCHOR', 'SCALE', 'Mask', 'TurnedMeanings', 'entries_of', 'tokens_of', 'with_form', 'without_idle_name',
+           'bound_words', 'prototypes', 'Coding', 'coding_of', 'rival_classes', 'lone_classes', 'groundless',
+           'codebook_guess']
 
 # %% ../../nbs/adapt/10_codebook.ipynb #32f43422
 import re
@@ -151,7 +152,7 @@ class TurnedMeanings:
     def __call__(self, batch: Batch) -> tuple[csr_array, np.ndarray]:
         return summed_to_unit(batch, self.vectors(batch.tokens.words, batch.meanings))
 
-# %% ../../nbs/adapt/10_codebook.ipynb #15398883
+# %% ../../nbs/adapt/10_codebook.ipynb #1677f5a7
 MASK, PROTOTYPE, NOTHING = 5.0, 9.0, 1.7  # logits
 ALTERNATIVES = re.compile(r"(?i),| (?:&|and|or|and/or) (?!the )|(?<=\w{2})\s?/\s?(?=\w{3})")
 
@@ -174,6 +175,13 @@ def with_form(entries: list[list[str]]) -> list[list[str]]:
     is_question = any(len(e) < 3 and e[-1] in ("question", "questions") for e in entries)
     entries = [[word for word in entry if word not in "!?"] for entry in entries]
     return [*filter(None, entries), *[QUESTION] * is_question]
+
+
+def without_idle_name(entries: list[list[str]], used: set[str]) -> list[list[str]]:
+    """A class's different entries. A name that the file never uses is only a label."""
+    name, *rest = entries or [[]]
+    is_idle = len(rest) > 2 and not used.intersection(name)
+    return list(map(list, dict.fromkeys(map(tuple, rest if is_idle else entries))))
 
 
 def bound_words(entries: list[list[str]]) -> list[str]:
@@ -212,10 +220,10 @@ class Coding:
         """The words and phrases that mention each class in this target."""
         corpus = self.corpus
         parts = [[part for e in own for part in ALTERNATIVES.split(e)] for own in self.entries]
-        entries = list(map(with_form, tokens_of(corpus, parts)))
+        used = set(corpus.batches[1].tokens.words)
+        entries = [with_form(without_idle_name(own, used)) for own in tokens_of(corpus, parts)]
         excluded = tokens_of(corpus, self.excluded)
         lone = [own[0] if len(own) == 1 else [] for own in tokens_of(corpus, self.entries)]
-        used = set(corpus.batches[1].tokens.words)
         hints = [[word for word in words if word in used] for words in lone]
         listed = listed_mentions(entries, excluded, corpus.english, self.verdicts, hints)
         bound = list(map(bound_words, self.tokens))

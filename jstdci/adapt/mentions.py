@@ -6,7 +6,7 @@
 __all__ = ['PASSED_OVER', 'SLIGHT', 'LISTED', 'LEARNED', 'NEAR', 'MOST_BROUGHT', 'stems_of', 'essential', 'same_words',
            'phrase_ends', 'Mentions', 'is_telling', 'listed_mentions', 'own_rows', 'widened']
 
-# %% ../../nbs/adapt/09a_mentions.ipynb #21b5b921
+# %% ../../nbs/adapt/09a_mentions.ipynb #a52f78bf
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +20,7 @@ from scipy.sparse import csr_array, hstack
 from .scorer import Batch
 from ..core.model_file import saved_as
 from ..text.clauses import NEGATED, is_negator
+from ..text.codebooks import SELF_SUFFICIENT
 from ..text.documents import Documents
 from ..text.privacy import HANDFUL
 from ..text.verdicts import Entries, Verdicts, mean_directions, summed_words
@@ -196,7 +197,7 @@ def listed_mentions(
         verdicts,
     )
 
-# %% ../../nbs/adapt/09a_mentions.ipynb #4021707e
+# %% ../../nbs/adapt/09a_mentions.ipynb #473d9b9d
 NEAR = 0.4  # the least nearness
 MOST_BROUGHT = 1.5  # rows that near words may bring, for each that the class's own do
 
@@ -234,7 +235,8 @@ def widened(
     common = list(map(list, bound))
     for k, most in enumerate(own_rows(mentions, batch, lone)):
         is_marked = marked[:, k].copy()
-        limit = is_marked.sum() + MOST_BROUGHT * most
+        is_long = len(mentions.entries[k]) >= SELF_SUFFICIENT
+        limit = is_marked.sum() + most * (1 if is_long else MOST_BROUGHT)
         nearness[[*chain(*same_words(words, bound[k], english=True).values())], k] = 0
         near = np.flatnonzero(nearness[:, k] > NEAR)
         for w in near[np.argsort(-nearness[near, k], kind="stable")].tolist():

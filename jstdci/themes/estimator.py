@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BLOCK', 'NO_SENTIMENT', 'Texts', 'as_texts', 'rated', 'judged', 'study_without_texts', 'Themes']
 
-# %% ../../nbs/themes/10_estimator.ipynb #aca79ed8
+# %% ../../nbs/themes/10_estimator.ipynb #ba1403cd
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
@@ -44,6 +44,7 @@ from jstdci.themes.fitting import (
     polarity_for,
     rows_to_fit,
     unwanted_words,
+    with_leanings,
 )
 from .labeller import ThemeLabeller
 from jstdci.themes.labelling import (
@@ -92,7 +93,7 @@ def study_without_texts(model: PassageModel, memory: Memory) -> Study[ThemeLabel
     """The study of a model that has no target."""
     return Study(ThemeLabeller(model, [], np.empty((0, 3))), RowIndex(0), memory=memory)
 
-# %% ../../nbs/themes/10_estimator.ipynb #3acf8945
+# %% ../../nbs/themes/10_estimator.ipynb #b64cc7c0
 @saved_as("Themes")
 class Themes(Checkable[ThemeLabeller], BaseEstimator):
     """What people complain about and praise: themes and a sentiment for each passage of raw text.
@@ -203,6 +204,7 @@ class Themes(Checkable[ThemeLabeller], BaseEstimator):
             found = propose(left, material.polarity, n_more, unwanted, self.encoder)
             book = Codebook([*book.names, *found], [*book.words, *found.values()])
             model = model_for(book, material, sentiment)
+        model = with_leanings(model, material)
         self.codebook_ = book
         self.study_ = Study(
             ThemeLabeller(model, texts, judged(texts, given, self.classifier)), rows
@@ -359,10 +361,13 @@ class Themes(Checkable[ThemeLabeller], BaseEstimator):
             raise InputError("The documents are empty, or hold no words: nothing to model.")
         if self.lexicon is not None:
             check_lexicon(polarity.lexicon, from_texts(joined_texts(sample)), polarity.tokenizer)
-        encoder = (
-            None if self.encoder is None or self.language_ == "en" else as_encoder(self.encoder)
-        )
-        embedder = Embedder(encoder, self.n_jobs) if is_multilingual(encoder) else None
+        encoder = None if self.encoder is None else as_encoder(self.encoder)
+        if encoder and self.language_ != "en" and not is_multilingual(encoder):
+            raise InputError(
+                "The text is not English, and this encoder reads only English. "
+                "Give a multilingual one, or none."
+            )
+        embedder = encoder and Embedder(encoder, self.n_jobs)
         return Material(passages, given[rows], polarity, embedder)
 
     def _blocks(self, X: Any, ratings: Iterable[Any] | None = None) -> Iterator[Labelled]:

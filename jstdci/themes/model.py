@@ -29,7 +29,7 @@ from ..text.documents import from_texts
 from ..text.domains import target_alone
 from .labelling import Labelled, class_sentiments, passages_of
 
-# %% ../../nbs/themes/04_model.ipynb #3a454409
+# %% ../../nbs/themes/04_model.ipynb #3e49bacb
 def fitted_to(
     texts: Sequence[str],
     codebook: Codebook | str,
@@ -73,13 +73,16 @@ def coder_for(
     polarity: Polarity,
     encoder: Embedder | None = None,
 ) -> Coder:
-    """A codebook's first guess, with the near words that a sample of the passages allows."""
+    """A codebook's model, fitted to a sample of the passages."""
     sample = texts[:: 1 + len(texts) // 5000]
     return Coder(
-        fitted_to(sample, codebook, polarity, encoder, learn=bool(encoder)).model, codebook
+        fitted_to(
+            sample, codebook, polarity, encoder, learn=bool(encoder) or codebook == SENTIMENT
+        ).model,
+        codebook,
     )
 
-# %% ../../nbs/themes/04_model.ipynb #7e251ece
+# %% ../../nbs/themes/04_model.ipynb #296a254c
 HEADING = 4.0  # logits
 RATING = 0.6
 SIGNS = np.array([-1, 0, 1])
@@ -99,6 +102,7 @@ class PassageModel:
     themes: Coder | None  # None if there is no theme
     sentiment: Coder | None  # None if there is nothing to judge by
     answered: Answered = field(default_factory=dict)  # never saved
+    leanings: np.ndarray | None = None  # names × SENTIMENTS: logits that a theme adds
 
     def label(self, X: Any, given: np.ndarray) -> Labelled:
         """The labels of some texts or columns. `given` is as in `Labelled`."""
@@ -146,6 +150,9 @@ class PassageModel:
             sentiments = np.where(side, side == SIGNS, np.nan)
         else:
             logits = np.log(of_sides @ class_sentiments(self.sentiment.model.classes) + 1e-9)
+            if self.leanings is not None:
+                has_theme = themes > 0.5
+                logits += has_theme @ self.leanings / np.maximum(has_theme.sum(axis=1), 1)[:, None]
             lean = np.nan_to_num(given @ SIGNS)[passages["document"]][:, None]
             lean *= SIGNS[logits.argmax(axis=1), None] * lean >= 0  # never against the words
             sentiments = softmax(logits + (HEADING * side + RATING * lean) * SIGNS, axis=1)
