@@ -8,7 +8,7 @@ __all__ = ['FLOOR', 'QUESTION', 'ALIKE', 'MASK', 'PROTOTYPE', 'NOTHING', 'ALTERN
            'bound_words', 'prototypes', 'Coding', 'coding_of', 'rival_classes', 'lone_classes', 'groundless',
            'codebook_guess']
 
-# %% ../../nbs/adapt/10_codebook.ipynb #32f43422
+# %% ../../nbs/adapt/10_codebook.ipynb #c9df2f99
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ from jstdci.adapt.features import (
     sublinear,
     summed_to_unit,
 )
-from .mentions import Mentions, essential, listed_mentions, widened
+from .mentions import Mentions, essential, is_telling, listed_mentions, widened
 from .scorer import Batch
 from .sentiment import Polarity
 from ..core.model_file import saved_as
@@ -152,7 +152,7 @@ class TurnedMeanings:
     def __call__(self, batch: Batch) -> tuple[csr_array, np.ndarray]:
         return summed_to_unit(batch, self.vectors(batch.tokens.words, batch.meanings))
 
-# %% ../../nbs/adapt/10_codebook.ipynb #1677f5a7
+# %% ../../nbs/adapt/10_codebook.ipynb #70ae3781
 MASK, PROTOTYPE, NOTHING = 5.0, 9.0, 1.7  # logits
 ALTERNATIVES = re.compile(r"(?i),| (?:&|and|or|and/or) (?!the )|(?<=\w{2})\s?/\s?(?=\w{3})")
 
@@ -178,9 +178,12 @@ def with_form(entries: list[list[str]]) -> list[list[str]]:
 
 
 def without_idle_name(entries: list[list[str]], used: set[str]) -> list[list[str]]:
-    """A class's different entries. A name that the file never uses is only a label."""
+    """A class's different entries. A name that is unlike them and unused is only a label."""
     name, *rest = entries or [[]]
-    is_idle = len(rest) > 2 and not used.intersection(name)
+    is_idle = len(rest) > 1 and not any(map(is_telling, used.intersection(name)))
+    if is_idle and any(map(is_telling, name)):
+        own, others = directions_of([[name], rest])
+        is_idle = own @ others < 2 * FLOOR
     return list(map(list, dict.fromkeys(map(tuple, rest if is_idle else entries))))
 
 

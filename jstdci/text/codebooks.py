@@ -26,7 +26,7 @@ from ..tables.code_frames import Code, path_in
 from ..tables.columns import label_key
 from ..tables.layout import plain_name
 
-# %% ../../nbs/text/17_codebooks.ipynb #e5eca1b1
+# %% ../../nbs/text/17_codebooks.ipynb #72ab0856
 OTHER, SENTIMENT = "other", "sentiment"
 SELF_SUFFICIENT = 8  # entries
 Cell = TypeVar("Cell")
@@ -60,6 +60,22 @@ class Codebook:
         name, words = self.names[row], self.words[row]
         is_label = not isinstance(name, str) or is_other(name) or len(words) >= SELF_SUFFICIENT
         return words if is_label else [plain_name(name.replace(" > ", " ")), *words]
+
+    def adding(self, more: Mapping[str, list[str]]) -> "Codebook":
+        """This codebook, and after it some more classes with their words."""
+
+        def padded(column: Sequence[Any], blank: Any) -> Sequence[Any]:
+            return [*column, *[blank] * len(more)] if column else ()
+
+        return Codebook(
+            [*self.names, *more],
+            [*self.words, *more.values()],
+            padded(self.excluded, []),
+            padded(self.examples, []),
+            padded(self.numbers, ""),
+            padded(self.parents, []),
+            padded(self.definitions, ""),
+        )
 
     def definition(self, row: int) -> str:
         """All that a row says about its class, for a person to read."""

@@ -93,7 +93,7 @@ def study_without_texts(model: PassageModel, memory: Memory) -> Study[ThemeLabel
     """The study of a model that has no target."""
     return Study(ThemeLabeller(model, [], np.empty((0, 3))), RowIndex(0), memory=memory)
 
-# %% ../../nbs/themes/10_estimator.ipynb #b64cc7c0
+# %% ../../nbs/themes/10_estimator.ipynb #7fd7625e
 @saved_as("Themes")
 class Themes(Checkable[ThemeLabeller], BaseEstimator):
     """What people complain about and praise: themes and a sentiment for each passage of raw text.
@@ -122,8 +122,8 @@ class Themes(Checkable[ThemeLabeller], BaseEstimator):
     midpoint : float, optional
         The rating that is neither good nor bad. By default it is read from the ratings.
     encoder : str, path or object, optional
-        A pretrained encoder, which groups the words of the themes. Outside English, a multilingual
-        one also labels the passages.
+        A pretrained encoder, which groups the words of the themes and helps to label the passages.
+        Outside English it must be multilingual.
     n_jobs : int, default=1
         Threads for the encoder; -1 is one a core. It never changes a result.
     random_state : int or RandomState, optional
@@ -202,7 +202,7 @@ class Themes(Checkable[ThemeLabeller], BaseEstimator):
             left = left_by(model, material, self.complaints_only)
             unwanted = unwanted_words(book, self.stop_words, groups)
             found = propose(left, material.polarity, n_more, unwanted, self.encoder)
-            book = Codebook([*book.names, *found], [*book.words, *found.values()])
+            book = book.adding(found)
             model = model_for(book, material, sentiment)
         model = with_leanings(model, material)
         self.codebook_ = book
