@@ -144,6 +144,18 @@ def test_the_report_names_every_label_of_a_doubted_guess_and_no_gap():
     assert ["“cleaning; price”" in card.text for card in page.select(".suspect")] == [True] * 3
 
 
+def test_the_report_lists_every_word_that_counts():
+    codebook = {"cleaning": "washing, stains", "price": "cost, value, doubloon"}
+    clf = CrossDomainClassifier(codebook=codebook, multilabel=True, random_state=0)
+    clf.fit(target=KITCHEN.text)
+    page = BeautifulSoup(adaptation_report(clf, KITCHEN.text).html, "html.parser")
+    assert {word.text for word in page.select(".words span")} == {
+        f"{word} ({'listed' if listed else 'learned'}, {rows})"
+        for _, word, listed, rows in clf.words().to_numpy()
+    }
+    assert "doubloon (listed, 0)" in page.text
+
+
 def test_the_least_certain_documents_are_whole():
     texts = KITCHEN.text + " The box is a box." * 40 + " The end."
     clf = CrossDomainClassifier("none", random_state=0).fit(BOOKS.text, BOOKS.label, texts)

@@ -187,7 +187,7 @@ def _suspects(clf: CrossDomainClassifier, table: pd.DataFrame) -> dict[str, list
         ]
     return {name: rows for name, rows in suspects.items() if rows}
 
-# %% ../../nbs/views/09_adaptation_page.ipynb #ae327c3e
+# %% ../../nbs/views/09_adaptation_page.ipynb #a375912f
 def _explained(clf: CrossDomainClassifier, table: pd.DataFrame, docs: Any) -> list[dict[str, Any]]:
     """Rows of the table of documents, each with its text marked for and against its class."""
     rows = []
@@ -227,6 +227,15 @@ def _documents(clf: CrossDomainClassifier, docs: Documents, rows: np.ndarray) ->
             unfit=unfit | (clf.model_.profile is not None and clf.unfamiliar(docs)),
         )[~blank]
     )
+
+
+def _words(clf: CrossDomainClassifier, hidden: set[str]) -> dict[Any, list[dict[str, Any]]]:
+    """Every word that counts for each class. A loaded model has no rows to count them in."""
+    if clf.study_.labeller.features is None:
+        return {}
+    words = clf.words()
+    words = words[words["word"].isin(public(words["word"], hidden))]
+    return {label: own.to_dict("records") for label, own in words.groupby("class")}
 
 
 def adaptation_page(
@@ -286,6 +295,7 @@ def adaptation_page(
         comparisons=estimates.comparisons().dropna(subset="low").to_dict("records"),
         suspects=_suspects(clf, own),
         learned={label: public(terms.get(label, []), hidden) for label in classes},
+        words=_words(clf, hidden),
         examples=examples,
         doubtful=_explained(clf, doubtful.assign(quote=doubtful["text"].str[:WHOLE]), docs),
         bands=_bands(own),
