@@ -45,8 +45,7 @@ def test_one_set_of_shares_in_the_terminal_the_file_and_the_report(run, model):
     ]
     page = BeautifulSoup(Path("r.html").read_text("utf-8"), "html.parser")
     assert any(
-        f"2024-03{expected.share.iloc[-2]:.0%} (unchecked)" in trend.text
-        for trend in page.select(".trend")
+        f"2024-03{expected.share.iloc[-2]:.0%}" in trend.text for trend in page.select(".trend")
     )
     for label, share in model.shares()[["class", "share"]].to_numpy():
         assert f"{label} {share:.0%}" in printed.err and f"{share:.0%}" in page.h1.text

@@ -134,7 +134,7 @@ def mark(clf: CrossDomainClassifier, target: Target, source: dict[str, Any]) -> 
     )
     return cells[is_known]
 
-# %% ../../nbs/jobs/08_labelling.ipynb #84da31b2
+# %% ../../nbs/jobs/08_labelling.ipynb #755071d5
 def say_next_step(estimates: Estimates, job: Job) -> None:
     """Say how many more answers a wanted width needs, or how to get any intervals."""
     sums = estimates.totals.sums
@@ -202,7 +202,13 @@ def label_file(model: Estimator, job: Job) -> str:
 
             known = truth.reindex(target.rows) if len(truth) else None
             page = adaptation_page(
-                clf, target.documents, target.name, known, estimates, target.rows
+                clf,
+                target.documents,
+                target.name,
+                known,
+                estimates,
+                target.rows,
+                outputs.min_confidence,
             )
             page.save(outputs.report)
             log.info(f"Wrote the report to {outputs.report}.")

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['themes_for', 'label_block', 'labelled_blocks', 'tallied', 'unspooled', 'write_findings', 'summarise_file']
 
-# %% ../../nbs/jobs/09_topics.ipynb #754db0d6
+# %% ../../nbs/jobs/09_topics.ipynb #8c1bb243
 import pickle
 from collections.abc import Iterator
 from contextlib import suppress
@@ -30,7 +30,7 @@ from ..tables.streams import with_predictions
 from ..tables.writing import write_table
 from ..themes.estimator import BLOCK, Themes, judged, rated
 from ..themes.findings import Findings
-from ..themes.labelling import Labelled, class_sentiments
+from ..themes.labelling import Labelled, class_sentiments, joined_texts
 from ..themes.tally import Tally
 
 # %% ../../nbs/jobs/09_topics.ipynb #bdc967a4
@@ -105,8 +105,8 @@ def unspooled(spool: IO[bytes]) -> Iterator[pd.DataFrame]:
         while True:
             yield pickle.load(spool)
 
-# %% ../../nbs/jobs/09_topics.ipynb #37b14283
-def write_findings(found: Findings, outputs: Outputs, name: str) -> None:
+# %% ../../nbs/jobs/09_topics.ipynb #3e5ad3e0
+def write_findings(found: Findings, outputs: Outputs, themes: Themes, target: Target) -> None:
     """Write the tables and the report that were asked for."""
     outputs.write("summary", found.by(*found.keys))
     if outputs.shares:
@@ -118,7 +118,11 @@ def write_findings(found: Findings, outputs: Outputs, name: str) -> None:
     if outputs.report:
         from jstdci.views.topics_page import topics_page  # Jinja is slow to import
 
-        topics_page(found, name).save(outputs.report)
+        labeller = themes.study_.labeller
+        texts = pd.Series(joined_texts(labeller.columns), target.rows, dtype=object)
+        passages = labeller.labelled.pairs()
+        passages["document"] = target.rows[passages["document"]]
+        topics_page(found, target.name, texts, passages).save(outputs.report)
         log.info(f"Wrote the report to {outputs.report}.")
 
 
@@ -147,6 +151,6 @@ def summarise_file(themes: Themes, job: Job) -> Findings:
         )
         for note in found.notes:
             log.warning(note)
-        write_findings(found, outputs, target.name)
+        write_findings(found, outputs, themes, target)
         say_next_step(found.estimates, job)
     return found

@@ -5,14 +5,15 @@
 # %% auto #0
 __all__ = ['PERIODS', 'round_above', 'Line', 'line', 'trend']
 
-# %% ../../nbs/views/06_charts.ipynb #3e590a61
+# %% ../../nbs/views/06_charts.ipynb #96cac816
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..tables.groups import MISSING_GROUP, period_name
+from ..tables.groups import period_name
 
 # %% ../../nbs/views/06_charts.ipynb #ef242704
 def round_above(value: float) -> float:
@@ -60,17 +61,19 @@ def line(points: pd.DataFrame, top: float | None = None, pattern: str = ".0%") -
         last=str(points.index[-1]),
     )
 
-# %% ../../nbs/views/06_charts.ipynb #81472cee
+# %% ../../nbs/views/06_charts.ipynb #9c117241
 PERIODS = 60  # the latest that are shown
 
 
-def trend(lines: pd.DataFrame, period: Any, top: float | None = None) -> dict[str, Any] | None:
-    """The `line` of one class's shares over some periods, and the `rows` of its table."""
-    lines = lines[lines[period].astype(object) != MISSING_GROUP].tail(PERIODS)
+def trend(
+    lines: pd.DataFrame, period: str, top: float, periods: Sequence[Any]
+) -> dict[str, Any] | None:
+    """The `line` of one class's shares, on axes that span `periods`, and its table's `rows`."""
     if len(lines) < 2:
         return None
     points = lines.assign(value=lines["share"].mask(lines["too_few"])).set_axis(list(lines[period]))
-    if isinstance(points.index, pd.PeriodIndex):
-        points = points.reindex(pd.period_range(points.index[0], points.index[-1])[-20 * PERIODS :])
+    axis = pd.Index(periods)
+    if isinstance(axis, pd.PeriodIndex):
+        axis = pd.period_range(axis[0], axis[-1])[-20 * PERIODS :]
     rows = lines.assign(name=list(map(period_name, lines[period]))).to_dict("records")
-    return {"line": line(points.rename(index=period_name), top), "rows": rows}
+    return {"line": line(points.reindex(axis).rename(index=period_name), top), "rows": rows}
