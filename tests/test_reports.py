@@ -312,6 +312,16 @@ def test_the_report_opens_with_the_worst_group_and_warns_once(tab, themed):
     assert "2024-02\t" in tab.locator(".trend").first.inner_text()
 
 
+def test_an_answered_row_is_opened_by_the_counts_of_its_answer(tab):
+    model = Themes(seeds={"lids": ["lid"], "price": ["price"]}, random_state=0).fit(KITCHEN.text)
+    answers = ["none", "lids: negative; price: positive", "lids: negative; lids: positive"]
+    model.tell(dict(zip(model.ask(30).tolist(), answers * 10, strict=True)))
+    found = model.summarise(KITCHEN.text, by=KITCHEN.label)
+    page = shown(topics_report(found, texts=KITCHEN.text), tab)
+    assert "Precision" in page.select_one(".class").text
+    assert_every_count_opens_its_rows(tab)
+
+
 def test_a_report_says_when_it_holds_less_than_every_row(themed, monkeypatch):
     texts, found, _ = themed
     assert "holds the clearest passages of" in topics_report(found).html

@@ -31,7 +31,7 @@ def place_in(text: str, passage: str) -> tuple[int, int] | None:
     found = re.search(r"\W+".join(map(re.escape, passage.split())), text)
     return found.span() if found else None
 
-# %% ../../nbs/views/14_topics_page.ipynb #2fb40c62
+# %% ../../nbs/views/14_topics_page.ipynb #91391748
 def rows_of(found: Findings, texts: pd.Series, passages: pd.DataFrame, are_excerpts: bool) -> Rows:
     """Some texts, which are indexed by their places, with their labels and passages."""
     texts = texts[texts.index.isin(found.sentiments.index)]
@@ -42,6 +42,9 @@ def rows_of(found: Findings, texts: pd.Series, passages: pd.DataFrame, are_excer
         own = mentions if side == "documents" else mentions[mentions[side]]
         ks = np.array([columns[class_of(theme, side)] for theme in own["theme"]], int)
         labels[texts.index.get_indexer(own["document"]), ks] = True
+    checked = found.estimates.totals.checked
+    checked = checked[checked.is_answered & np.isin(checked.rows, texts.index)]
+    labels[texts.index.get_indexer(pd.Index(checked.rows))] = checked.labels
 
     sure = np.full(labels.shape, np.nan)
     spans: dict[int, list[Span]] = {}
@@ -58,8 +61,7 @@ def rows_of(found: Findings, texts: pd.Series, passages: pd.DataFrame, are_excer
                 sure[row, k] = np.fmax(sure[row, k], chance)
                 if place:
                     spans.setdefault(row, []).append(Span(k, *place))
-    checked = found.estimates.totals.checked
-    answered = texts.index.isin(checked.rows[checked.is_answered])
+    answered = texts.index.isin(checked.rows)
     shown = list(map(masked, plain))
     return Rows(texts.index.to_numpy(int), shown, labels, sure, answered, spans, are_excerpts)
 
