@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Part', 'PARTS', 'read_results', 'run', 'main']
 
-# %% ../../nbs/benchmark/08_command.ipynb #48760ab2
+# %% ../../nbs/benchmark/08_command.ipynb #9587aac7
 import json
 import os
 from collections.abc import Callable, Mapping
@@ -16,7 +16,7 @@ from typing import Any
 import click
 from threadpoolctl import threadpool_limits
 
-from . import files, pipeline, processes, runtimes, sampler
+from . import files, pipeline, processes, runtimes, sampler, ways_in
 from .measuring import Row, hardware
 from ..core.atomic import check_output, replacing
 from ..core.checks import InputError
@@ -45,9 +45,9 @@ def run(parts: Mapping[str, Part], data: Path, output: Path) -> None:
         with replacing(output) as temporary:
             temporary.write_text(text + "\n", "utf-8")
 
-# %% ../../nbs/benchmark/08_command.ipynb #b9ceaf7c
+# %% ../../nbs/benchmark/08_command.ipynb #b2136db6
 PARTS: dict[str, Part] = (
-    sampler.PARTS | pipeline.PARTS | processes.PARTS | files.PARTS | runtimes.PARTS
+    sampler.PARTS | pipeline.PARTS | processes.PARTS | ways_in.PARTS | files.PARTS | runtimes.PARTS
 )
 
 

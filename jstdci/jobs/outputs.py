@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['plain', 'names_beside', 'is_vacant', 'holds_shares', 'would_lose', 'keep_a_copy', 'Outputs']
 
-# %% ../../nbs/jobs/04_outputs.ipynb #0c4b1f7a
+# %% ../../nbs/jobs/04_outputs.ipynb #49a3109f
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -18,8 +18,7 @@ import pandas as pd
 
 from ..core.atomic import check_output, replacing
 from ..core.checks import InputError, log
-from ..tables.options import Reading
-from ..tables.reading import read_chunks, read_table
+from ..tables.reading import read_table
 from ..tables.sheets import holds_answers, silently
 from ..tables.writing import fitting_a_sheet, output_format, write_table
 
@@ -72,7 +71,7 @@ def keep_a_copy(path: Path) -> None:
         shutil.copy(path, temporary)
     log.info(f"Kept the earlier {path} as {copy}.")
 
-# %% ../../nbs/jobs/04_outputs.ipynb #9b030402
+# %% ../../nbs/jobs/04_outputs.ipynb #a2c4d6c8
 @dataclass(frozen=True)
 class Outputs:
     """The files to write, each named after its option, and what to put in them."""
@@ -127,11 +126,11 @@ class Outputs:
         for path in filter(None, tables):
             output_format(path)
 
-    def check_room(self, inputs: Sequence[Path], reading: Reading) -> None:
-        """If the table is bound for a workbook, read it through now to see that it will fit."""
+    def checked_for_room(self, chunks: Iterator[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+        """The target's chunks. If they are bound for a workbook, each is seen to fit in one."""
         if self.output and output_format(self.output) == ".xlsx":
-            for _ in fitting_a_sheet(read_chunks(inputs, reading), n_added=4):
-                pass
+            return fitting_a_sheet(chunks, n_added=4)
+        return chunks
 
     def write(self, option: str, table: pd.DataFrame) -> None:
         """Write a table of figures, if its option was given."""

@@ -219,7 +219,7 @@ def answers_of_the_file(target: Target, choices: Choices, is_random: bool) -> An
     sampled = target.rows.searchsorted(target.labelled.index).tolist()
     return Answers().drawing(dict.fromkeys(sampled, 1.0)).telling(given)
 
-# %% ../../nbs/jobs/07_routine.ipynb #b3324bc9
+# %% ../../nbs/jobs/07_routine.ipynb #2d4df03c
 def learn(
     model: Checkable, target: Target, job: Job, sheets: Sheets, choices: Choices, is_own: bool
 ) -> Answers:
@@ -247,7 +247,6 @@ def routine(model: Estimator, job: Job) -> Iterator[Ready]:
     if new and isinstance(new.codebook, Path):
         new.codebook = read_codebook(new.codebook)
     source_reading, reading = readings_for(model, job)
-    job.outputs.check_room(job.inputs, reading)
 
     with cluster_at(job.scheduler, model.n_jobs) as client:
         source: dict[str, Any] = {}
@@ -261,6 +260,7 @@ def routine(model: Estimator, job: Job) -> Iterator[Ready]:
             job.columns,
             job.grouping,
             model,
+            check=job.outputs.checked_for_room,
             size=FIT_ROWS if is_studied else GLANCE,
             label_names=names if new else None,
             classes=classes_before_fitting(new, source) if new else (),

@@ -223,7 +223,7 @@ def join_codes(target: Target, labels: np.ndarray, classes: Collection[object]) 
             "their text. Each row counts in the shares; to count a text once, keep one row of it."
         )
 
-# %% ../../nbs/jobs/02_target.ipynb #e4e73985
+# %% ../../nbs/jobs/02_target.ipynb #8d17eea5
 KEPT_CHUNKS = 6
 
 
@@ -238,6 +238,7 @@ def read_target(
     label_names: Sequence[Sequence[str]] | None = None,
     classes: Collection[object] = (),
     questions: Sequence[Question] | None = None,
+    check: Callable[[Iterator[pd.DataFrame]], Iterator[pd.DataFrame]] = iter,
 ) -> Target:
     """Read a target through, and keep up to `size` rows.
 
@@ -245,6 +246,7 @@ def read_target(
     """
     path = paths[0]
     first, chunks = open_table(paths, reading)
+    chunks = check(chunks)
     guessed = [find_column(first, name, path) for name in columns.guess]
     guesses = {name_of(first, column): WholeColumn(column) for column in guessed}
     text = text_of(without(first, guessed), path, columns, model)

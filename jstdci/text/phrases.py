@@ -38,7 +38,7 @@ def replace_runs(docs: Documents, runs: Sequence[Run]) -> Documents:
     offsets = docs.offsets - np.searchsorted(gone, docs.offsets)
     return Documents(words, np.delete(ids, gone), offsets, docs.form)
 
-# %% ../../nbs/text/08_phrases.ipynb #c9d684ae
+# %% ../../nbs/text/08_phrases.ipynb #8cdfd1a5
 def slots_of(word: str) -> list[str]:
     """The slots that `word` fits, from the most exact to the least."""
     return [word, *(f"{word[:n]}*" for n in range(min(len(word), 40), 0, -1))]
@@ -66,6 +66,8 @@ def _windows(docs: Documents, at: np.ndarray, n: int, pad: str = "") -> Iterator
 
 def phrase_runs(docs: Documents, phrases: Mapping[tuple[str, ...], str]) -> Iterator[Run]:
     """Every occurrence of the `phrases`, which map slots to the word that they become."""
+    used = set(docs.words)
+    phrases = {own: word for own, word in phrases.items() if own[0] in used or "*" in own[0]}
     if not phrases:
         return
     opening = defaultdict(list)
