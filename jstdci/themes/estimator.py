@@ -58,8 +58,8 @@ from .model import PassageModel
 from .proposals import propose
 from .tally import Tally
 
-# %% ../../nbs/themes/10_estimator.ipynb #bbc7e697
-BLOCK = 12_500  # rows
+# %% ../../nbs/themes/10_estimator.ipynb #8e458ab9
+BLOCK = 5000  # rows
 NO_SENTIMENT = (
     "The default lexicon is English, so sentiment was not judged. Give ratings, a lexicon in the "
     "text's language, a model of sentiment or a multilingual encoder."
