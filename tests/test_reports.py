@@ -24,7 +24,6 @@ from jstdci.views.reports import adaptation_report, topics_report
 MARKUP = '<script>document.title=1</script><img src=x class="leak">&amp;'
 LABELS = {"negative": '"><b class=leak>', "positive": "$5_$10 <i>"}
 NAME = "</title><u class=leak>.csv"
-TAG = '<img src=x class="leak">&amp;'
 LONG = "unbroken" * 12
 BOOKS, KITCHEN = load_example()
 # The markup stands inside the first sentence, so that quoted passages hold it too.
@@ -237,12 +236,11 @@ def test_the_topics_report_shows_markup_as_text_and_suits_a_phone(tab):
     groups = pd.DataFrame({NAME: KITCHEN.label.map(LABELS), "many": KITCHEN.index % 30})
     groups["many"] = LONG + groups["many"].astype(str)
     dates = np.resize(pd.date_range("2024-01-01", periods=90).astype(str), len(texts))
-    model = Themes(12, seeds={TAG: ["lid"], LONG: ["nowhere"]}, random_state=0).fit(texts)
-    model.notes_.append(f"Beware of {LONG}.")
+    model = Themes(12, seeds={MARKUP: ["lid"], LONG: ["nowhere"]}, random_state=0).fit(texts)
     page = shown(topics_report(model.summarise(texts, None, groups, dates, "day"), name=NAME), tab)
     assert page.title.text == f"Report on {NAME}" and LONG in page.select_one(".warnings").text
     assert page.select("main script, .leak, b, i, u, link, iframe, [src]") == []
-    assert {TAG, *LABELS.values()} <= {name.text for name in page.select(".row .name")}
+    assert {MARKUP, *LABELS.values()} <= {name.text for name in page.select(".row .name")}
     assert any("<img" in quote.text for quote in page.select("blockquote"))
     assert_suits_a_phone(tab)
 

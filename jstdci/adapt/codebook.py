@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['FLOOR', 'QUESTION', 'ALIKE', 'MASK', 'PROTOTYPE', 'NOTHING', 'ALTERNATIVES', 'MENTION', 'CONTEXT', 'NO_MENTION',
-           'ANCHOR', 'SCALE', 'Mask', 'TurnedMeanings', 'entries_of', 'tokens_of', 'with_form', 'without_idle_name',
-           'bound_words', 'prototypes', 'Coding', 'coding_of', 'rival_classes', 'lone_classes', 'groundless',
-           'codebook_guess']
+           'ANCHOR', 'SCALE', 'Mask', 'TurnedMeanings', 'entries_of', 'tokens_of', 'with_form', 'different',
+           'without_idle_name', 'bound_words', 'prototypes', 'Coding', 'coding_of', 'rival_classes', 'lone_classes',
+           'groundless', 'codebook_guess']
 
 # %% ../../nbs/adapt/11_codebook.ipynb #c9df2f99
 import re
@@ -152,7 +152,7 @@ class TurnedMeanings:
     def __call__(self, batch: Batch) -> tuple[csr_array, np.ndarray]:
         return summed_to_unit(batch, self.vectors(batch.tokens.words, batch.meanings))
 
-# %% ../../nbs/adapt/11_codebook.ipynb #70ae3781
+# %% ../../nbs/adapt/11_codebook.ipynb #b5365df8
 MASK, PROTOTYPE, NOTHING = 5.0, 9.0, 1.7  # logits
 ALTERNATIVES = re.compile(r"(?i),| (?:&|and|or|and/or) (?!the )|(?<=\w{2})\s?/\s?(?=\w{3})")
 
@@ -177,14 +177,19 @@ def with_form(entries: list[list[str]]) -> list[list[str]]:
     return [*filter(None, entries), *[QUESTION] * is_question]
 
 
+def different(entries: list[list[str]]) -> list[list[str]]:
+    """Some entries, each once."""
+    return list(map(list, dict.fromkeys(map(tuple, entries))))
+
+
 def without_idle_name(entries: list[list[str]], used: set[str]) -> list[list[str]]:
-    """A class's different entries. A name that is unlike them and unused is only a label."""
+    """The entries that give a class its meaning. An unused name that is unlike them does not."""
     name, *rest = entries or [[]]
     is_idle = len(rest) > 1 and not any(map(is_telling, used.intersection(name)))
     if is_idle and any(map(is_telling, name)):
         own, others = directions_of([[name], rest])
         is_idle = own @ others < 2 * FLOOR
-    return list(map(list, dict.fromkeys(map(tuple, rest if is_idle else entries))))
+    return rest if is_idle else entries
 
 
 def bound_words(entries: list[list[str]]) -> list[str]:
@@ -224,11 +229,14 @@ class Coding:
         corpus = self.corpus
         parts = [[part for e in own for part in ALTERNATIVES.split(e)] for own in self.entries]
         used = set(corpus.batches[1].tokens.words)
-        entries = [with_form(without_idle_name(own, used)) for own in tokens_of(corpus, parts)]
+        entries = [with_form(different(own)) for own in tokens_of(corpus, parts)]
         excluded = tokens_of(corpus, self.excluded)
         lone = [own[0] if len(own) == 1 else [] for own in tokens_of(corpus, self.entries)]
-        hints = [[word for word in words if word in used] for words in lone]
-        listed = listed_mentions(entries, excluded, corpus.english, self.verdicts, hints)
+        steering = [
+            without_idle_name(own, used) + [[w] for w in words if w in used and is_telling(w)]
+            for own, words in zip(entries, lone, strict=True)
+        ]
+        listed = listed_mentions(entries, excluded, corpus.english, self.verdicts, steering)
         bound = list(map(bound_words, self.tokens))
         return widened(listed, corpus.batches[1], lone, bound, set(corpus.counts.terms.words))
 

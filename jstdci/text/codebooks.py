@@ -26,7 +26,7 @@ from ..tables.code_frames import Code, path_in
 from ..tables.columns import label_key
 from ..tables.layout import plain_name
 
-# %% ../../nbs/text/18_codebooks.ipynb #72ab0856
+# %% ../../nbs/text/18_codebooks.ipynb #f1c7aca8
 OTHER, SENTIMENT = "other", "sentiment"
 SELF_SUFFICIENT = 8  # entries
 Cell = TypeVar("Cell")
@@ -59,6 +59,7 @@ class Codebook:
         """What a row says about its class, with its name first if that counts."""
         name, words = self.names[row], self.words[row]
         is_label = not isinstance(name, str) or is_other(name) or len(words) >= SELF_SUFFICIENT
+        is_label |= bool(words) and name in self.names[:row]  # its first row has said it
         return words if is_label else [plain_name(name.replace(" > ", " ")), *words]
 
     def adding(self, more: Mapping[str, list[str]]) -> "Codebook":
@@ -150,20 +151,22 @@ def codebook_of(codes: list[Code], merge: bool) -> Codebook:
         definitions=[code.definition for code in codes],
     )
 
-# %% ../../nbs/text/18_codebooks.ipynb #a6b46b5d
+# %% ../../nbs/text/18_codebooks.ipynb #53ae7fd7
 MARKUP = re.compile(r"<[/?!]|^(?:#+ |```|[{|])")
 LONGEST_NAME = 12  # words
 
 
-def check_names(names: list[str]) -> None:
-    """Refuse what is no list of classes: too many, markup, or mostly prose."""
+def check_names(names: list[str], may_be_page: bool) -> None:
+    """Refuse what is no list of classes: too many, mostly prose, or a page's markup."""
     if not 0 < len(names) <= MAX_CLASSES:
         raise InputError(
             f"The codebook has {len(names)} classes. Give a row for each, up to {MAX_CLASSES}: "
             "its name, then its words."
         )
     prose = [name for name in names if len(name.split()) > LONGEST_NAME]
-    strays = prose if 2 * len(prose) >= len(names) else list(filter(MARKUP.search, names))
+    strays = (
+        prose if 2 * len(prose) >= len(names) else list(filter(MARKUP.search, names)) * may_be_page
+    )
     if strays:
         raise InputError(
             f"The codebook's {strays[0][:40]!r} is not the name of a class. "
@@ -186,5 +189,7 @@ def read_codebook(source: Any, merge: bool = False) -> Codebook:
     else:
         raise InputError("A codebook is a path, a table, a list of names, or {name: words}.")
     book = codebook_of(codes, merge)
-    check_names(book.classes)
+    is_file = isinstance(source, str | PathLike)
+    is_table = is_file and Path(source).suffix.lower() in (".csv", ".tsv", ".xlsx")
+    check_names(book.classes, is_file and not (is_table and any(book.words)))
     return book

@@ -166,7 +166,7 @@ def grouped(vectors: np.ndarray, weights: np.ndarray, alike: float) -> list[list
         )
     return [sorted(groups[g]) for g in np.argsort(-weights, kind="stable") if groups[g]]
 
-# %% ../../nbs/themes/02_proposals.ipynb #40e27196
+# %% ../../nbs/themes/02_proposals.ipynb #13bdb368
 def name_of(word: str, ids: list[int], tokens: Documents, plain: np.ndarray, space: str) -> str:
     """A word, or the pair that it mostly stands in. A name may hold only `plain` words."""
     own, pairs = np.isin(tokens.ids, ids), Counter[tuple[int, int]]()
@@ -259,5 +259,6 @@ def propose(
         named = covering(own, X[:, group[:SELF_SUFFICIENT]])
         pair = name_of(own[0], terms.ids[group[0]], tokens, plain, space)
         name = " / ".join(named) if len(named) > 1 else pair
+        own += [pair] * (name == pair and pair not in own)  # so that renaming loses nothing
         themes[own[0] if name in themes else name] = (own + more)[:SELF_SUFFICIENT]
     return themes
