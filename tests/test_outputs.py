@@ -25,12 +25,9 @@ def text_of(output):
 
 
 def blemishes(cell):
-    """What is wrong with a cell's outputs. One that hides them may have drawn a progress bar."""
+    """What is wrong with a cell's outputs."""
     text = "\n".join(map(text_of, cell.get("outputs", [])))
-    found = {name for name, pattern in BLEMISHES.items() if re.search(pattern, text)}
-    if "# | output: false" in "".join(cell["source"]):
-        found.discard("a progress bar")
-    return sorted(found)
+    return sorted(name for name, pattern in BLEMISHES.items() if re.search(pattern, text))
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ def misfit_of(labeller: RowLabeller, rows: list[int], members: np.ndarray) -> fl
     logits = link.logits(labeller.probabilities[rows])
     return link.loss(link.scale(logits, members) * logits, members)[0]
 
-# %% ../../nbs/adapt/29_blending.ipynb #a5caad4e
+# %% ../../nbs/adapt/29_blending.ipynb #ceda4586
 @saved_as("GuessLabeller")
 @dataclass(frozen=True, eq=False, kw_only=True)
 class GuessLabeller(RowLabeller):
@@ -147,7 +147,7 @@ class GuessLabeller(RowLabeller):
         members = self.truth([drawn[row] for row in rows])
         return min(student, *self.rivals, key=lambda reader: misfit_of(reader, rows, members))
 
-
+# %% ../../nbs/adapt/29_blending.ipynb #984df309
 def with_guesses(
     labeller: RowLabeller,
     guesses: Guesses,

@@ -223,7 +223,7 @@ class Predicting(DomainClassifier):
             raise InputError("There are no counterparts without pivots. Fit with a larger target.")
         return self.model_.glossary.nearest(word, domain, n)
 
-# %% ../../nbs/adapt/33_classifier.ipynb #89e9bea3
+# %% ../../nbs/adapt/33_classifier.ipynb #dde4f6e9
 GUESSED = "The labels lean on the guesses, and share their faults."
 WITHOUT_WORDS = (
     "A loaded model holds no documents, so its new answers corrected only its shares and "
@@ -655,7 +655,7 @@ class CrossDomainClassifier(Predicting, Checkable[RowLabeller], BaseEstimator):
 
 Classifier = TypeVar("Classifier", bound=CrossDomainClassifier)
 
-
+# %% ../../nbs/adapt/33_classifier.ipynb #e328ff6e
 def shareable(clf: Classifier) -> Classifier:
     """A copy of a fitted classifier with no documents, and with its codebook as plain data."""
     check_is_fitted(clf)

@@ -152,7 +152,7 @@ class TurnedMeanings:
     def __call__(self, batch: Batch) -> tuple[csr_array, np.ndarray]:
         return summed_to_unit(batch, self.vectors(batch.tokens.words, batch.meanings))
 
-# %% ../../nbs/adapt/11_codebook.ipynb #b5365df8
+# %% ../../nbs/adapt/11_codebook.ipynb #a520de8a
 MASK, PROTOTYPE, NOTHING = 5.0, 9.0, 1.7  # logits
 ALTERNATIVES = re.compile(r"(?i),| (?:&|and|or|and/or) (?!the )|(?<=\w{2})\s?/\s?(?=\w{3})")
 
@@ -169,7 +169,7 @@ def tokens_of(corpus: TaskCorpus, entries: list[list[str]]) -> list[list[list[st
     cut = map(tokens.tokens, range(len(tokens)))
     return [[words for words in islice(cut, len(own)) if words] for own in entries]
 
-
+# %% ../../nbs/adapt/11_codebook.ipynb #59e328b7
 def with_form(entries: list[list[str]]) -> list[list[str]]:
     """Some entries, and a question mark among them if one is "question" and little else."""
     is_question = any(len(e) < 3 and e[-1] in ("question", "questions") for e in entries)
@@ -198,7 +198,7 @@ def bound_words(entries: list[list[str]]) -> list[str]:
     words = {word.removeprefix(NEGATED) for word in chain(*phrases)}
     return sorted(words.difference(*entries[:1]))
 
-
+# %% ../../nbs/adapt/11_codebook.ipynb #870e5b72
 def prototypes(corpus: TaskCorpus, entries: list[list[str]]) -> np.ndarray:
     """Classes × dimensions, in units that make any encoder's scores as spread as the table's."""
     if (encoded := corpus.task.encoded) is None:
@@ -259,7 +259,7 @@ def coding_of(corpus: TaskCorpus, book: Codebook) -> Coding:
     excluded = [[e for name, own in rows if name == label for e in own] for label in classes]
     return Coding(corpus, entries_of(book, classes), excluded)
 
-
+# %% ../../nbs/adapt/11_codebook.ipynb #965ea82a
 def rival_classes(coding: Coding, other: int | None) -> Linear:
     """Logits for classes of which a row has just one."""
     corpus = coding.corpus

@@ -114,7 +114,7 @@ def _checked_ratio(ratio: Any, tsvm: TSVM | None, classes: np.ndarray) -> str | 
         return given_shares(tsvm.target_ratio, classes)
     return ratio
 
-# %% ../../nbs/adapt/30_preparing.ipynb #f7fd1c8e
+# %% ../../nbs/adapt/30_preparing.ipynb #f11acb66
 def label_lists(y: Any, several: bool, classes: np.ndarray | None = None) -> list[list[Any]]:
     """Each row's labels. A table of yes and no has a column for each class."""
     if issparse(y):
@@ -167,7 +167,7 @@ def domains_of(
     domains, _ = split_domains(X, np.isin(np.arange(n), rows[::2]), target, **more)
     return by_response(replace(domains, labels=members)), np.array(table.columns.tolist())
 
-
+# %% ../../nbs/adapt/30_preparing.ipynb #6053bff5
 def _with_codebook(
     domains: Domains, classes: np.ndarray, settings: dict[str, Any]
 ) -> tuple[np.ndarray, np.ndarray, Codebook | str | None]:

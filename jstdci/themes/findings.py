@@ -23,7 +23,7 @@ from ..tables.rows import named, short_name
 from ..text.codebooks import OTHER
 from .labelling import classes_for
 
-# %% ../../nbs/themes/07_findings.ipynb #0f09da01
+# %% ../../nbs/themes/07_findings.ipynb #6ff1baf5
 GROUPS = 20  # the most that are shown
 VERBS = {
     "negative": "complain most about",
@@ -37,7 +37,7 @@ def class_of(theme: str, side: str) -> str:
     """The class of the rows that take a side on a theme, or with "documents", that mention it."""
     return theme if side == "documents" else f"{theme}: {side}"
 
-
+# %% ../../nbs/themes/07_findings.ipynb #afc01891
 @dataclass(frozen=True, eq=False, repr=False)
 class Findings:
     """What a corpus complains of and praises. Print it, or give it to `topics_report`.

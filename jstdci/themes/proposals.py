@@ -166,7 +166,7 @@ def grouped(vectors: np.ndarray, weights: np.ndarray, alike: float) -> list[list
         )
     return [sorted(groups[g]) for g in np.argsort(-weights, kind="stable") if groups[g]]
 
-# %% ../../nbs/themes/02_proposals.ipynb #13bdb368
+# %% ../../nbs/themes/02_proposals.ipynb #ac92fe77
 def name_of(word: str, ids: list[int], tokens: Documents, plain: np.ndarray, space: str) -> str:
     """A word, or the pair that it mostly stands in. A name may hold only `plain` words."""
     own, pairs = np.isin(tokens.ids, ids), Counter[tuple[int, int]]()
@@ -201,7 +201,7 @@ def plain_words(tokens: Documents, tokenizer: Tokenizer, stop: frozenset[str]) -
     kept = set(shareable(tokens.words, testimony(tokens), public_terms(tokenizer), raw=True)) - stop
     return np.array([word in kept and bool(_WORD.fullmatch(word)) for word in tokens.words], bool)
 
-
+# %% ../../nbs/themes/02_proposals.ipynb #2f4900e2
 def propose(
     texts: list[str],
     polarity: Polarity,
