@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['N_ROWS', 'N_TURNS', 'HOW', 'NMF', 'EXCEL', 'PARTS', 'files', 'raced', 'workbooks', 'themes', 'groups', 'many_classes']
 
-# %% ../../nbs/benchmark/11_ways_in.ipynb #11f4561b
+# %% ../../nbs/benchmark/11_ways_in.ipynb #0321fabd
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
@@ -20,8 +20,9 @@ from ..adapt.classifier import CrossDomainClassifier
 from .measuring import Row, python, ratio_row, take_turns
 from .processes import SCRIPT, three_sentences
 from ..corpora import read_banking, read_mds
+from ..tables.writing import write_table
 
-# %% ../../nbs/benchmark/11_ways_in.ipynb #533ed9db
+# %% ../../nbs/benchmark/11_ways_in.ipynb #1acd3314
 N_ROWS = 100_000
 N_TURNS = 3
 HOW = f"New processes on {N_ROWS:,} rows, on two cores."
@@ -52,22 +53,24 @@ def files(data: Path) -> Iterator[Path]:
         yield Path(name)
 
 
-def raced(measure: str, line: str, peer: list[str], folder: Path) -> list[Row]:
+def raced(
+    measure: str, line: str, peer: list[str], folder: Path, n_turns: int = N_TURNS
+) -> list[Row]:
     """The time of one of our commands over that of Python with some other arguments."""
     runs = {
         "ours": partial(python, "-m", "jstdci", *line.split(), folder=folder),
         "peer": partial(python, *peer, folder=folder),
     }
-    return [ratio_row(measure, take_turns(runs, N_TURNS), HOW)]
+    return [ratio_row(measure, take_turns(runs, n_turns), HOW + " Run once." * (n_turns == 1))]
 
 
 def workbooks(data: Path) -> list[Row]:
     """From Excel to Excel."""
     with files(data) as folder:
         target = pd.read_csv(folder / "target.csv")[["id", "text"]]
-        target.to_excel(folder / "target.xlsx", index=False)
+        write_table([target], folder / "target.xlsx")  # pandas would take "=" for a formula
         measure = "time of `adapt` from Excel to Excel, over the script's with pandas"
-        return raced(measure, "adapt source.csv target.xlsx -o ours.xlsx", ["-c", EXCEL], folder)
+        return raced(measure, "adapt source.csv target.xlsx -o ours.xlsx", ["-c", EXCEL], folder, 1)
 
 
 def themes(data: Path) -> list[Row]:
