@@ -4,11 +4,11 @@
 
 # %% auto #0
 __all__ = ['FLOOR', 'QUESTION', 'ALIKE', 'MASK', 'PROTOTYPE', 'NOTHING', 'ALTERNATIVES', 'MENTION', 'CONTEXT', 'NO_MENTION',
-           'ANCHOR', 'SCALE', 'Mask', 'TurnedMeanings', 'entries_of', 'tokens_of', 'with_form', 'different',
-           'without_idle_name', 'bound_words', 'prototypes', 'Coding', 'coding_of', 'rival_classes', 'lone_classes',
-           'groundless', 'codebook_guess']
+           'ANCHOR', 'SCALE', 'Mask', 'TurnedMeanings', 'entries_of', 'tokens_of', 'with_form', 'without_idle_name',
+           'bound_words', 'prototypes', 'Coding', 'coding_of', 'rival_classes', 'lone_classes', 'groundless',
+           'codebook_guess']
 
-# %% ../../nbs/adapt/11_codebook.ipynb #c9df2f99
+# %% ../../nbs/adapt/11_codebook.ipynb #d63a831c
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -30,7 +30,14 @@ from jstdci.adapt.features import (
     sublinear,
     summed_to_unit,
 )
-from .mentions import Mentions, essential, is_telling, listed_mentions, widened
+from jstdci.adapt.mentions import (
+    Mentions,
+    different,
+    essential,
+    is_telling,
+    listed_mentions,
+    widened,
+)
 from .scorer import Batch
 from .sentiment import Polarity
 from ..core.model_file import saved_as
@@ -169,17 +176,12 @@ def tokens_of(corpus: TaskCorpus, entries: list[list[str]]) -> list[list[list[st
     cut = map(tokens.tokens, range(len(tokens)))
     return [[words for words in islice(cut, len(own)) if words] for own in entries]
 
-# %% ../../nbs/adapt/11_codebook.ipynb #59e328b7
+# %% ../../nbs/adapt/11_codebook.ipynb #cd7bba45
 def with_form(entries: list[list[str]]) -> list[list[str]]:
     """Some entries, and a question mark among them if one is "question" and little else."""
     is_question = any(len(e) < 3 and e[-1] in ("question", "questions") for e in entries)
     entries = [[word for word in entry if word not in "!?"] for entry in entries]
     return [*filter(None, entries), *[QUESTION] * is_question]
-
-
-def different(entries: list[list[str]]) -> list[list[str]]:
-    """Some entries, each once."""
-    return list(map(list, dict.fromkeys(map(tuple, entries))))
 
 
 def without_idle_name(entries: list[list[str]], used: set[str]) -> list[list[str]]:
@@ -295,7 +297,7 @@ def lone_classes(coding: Coding) -> Linear:
         model += linear(coding.vectors, weights).shifted(coding.vectors.centre @ weights)
     return model
 
-# %% ../../nbs/adapt/11_codebook.ipynb #9dd11e12
+# %% ../../nbs/adapt/11_codebook.ipynb #d24e59f5
 ANCHOR, SCALE = 0.4, 0.9
 
 
@@ -307,12 +309,14 @@ def groundless(coding: Coding, labels: np.ndarray) -> list[str]:
     shown = (coding.mentions.rows(coding.corpus.batches[1]) & labels).sum(axis=0)
     is_bare = (shown <= labels.sum(axis=0) / 4) & list(map(bool, coding.entries))
     names = [name for name, bare in zip(task.classes, is_bare, strict=True) if bare]
+    if not names:
+        return []
     listed = ", ".join(f"“{name}”" for name in names[:5]) + " and more" * (len(names) > 5)
     note = (
         f"There is little or nothing to go on for {listed}: hardly any row uses their words. "
         "Give the codebook a column of examples, or give answers or guesses."
     )
-    return [note] * bool(names)
+    return [note]
 
 
 def codebook_guess(corpus: TaskCorpus, book: Codebook) -> Guess:
@@ -323,6 +327,7 @@ def codebook_guess(corpus: TaskCorpus, book: Codebook) -> Guess:
     blocks: dict[Block, float] = {corpus.terms: 1.0}
     blocks |= {coding.vectors: 1.0} if corpus.vectors_can_read else {}
     caution = "The labels start from the codebook's words, so classes with like words get mixed up."
-    shares = link(model.scores).mean(axis=0)
-    notes = [] if any(book.examples) else groundless(coding, link.chosen(link(model.scores)))
+    probabilities = link(model.scores)
+    shares = probabilities.mean(axis=0)
+    notes = [] if any(book.examples) else groundless(coding, link.chosen(probabilities))
     return Guess(model, shares, blocks, ANCHOR, caution, scale=SCALE, notes=notes)

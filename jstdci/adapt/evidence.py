@@ -33,7 +33,7 @@ from ..text.privacy import discreetly_fitted, public_terms, shareable_terms
 from ..text.terms import Terms, inverse_frequency, tfidf
 from ..text.tokens import Tokenizer
 
-# %% ../../nbs/adapt/08_evidence.ipynb #33cf68ce
+# %% ../../nbs/adapt/08_evidence.ipynb #3c0111ee
 @dataclass(frozen=True, eq=False)
 class TaskCorpus:
     """A task's documents as the engine sees them."""
@@ -97,7 +97,7 @@ class TaskCorpus:
     @property
     def english(self) -> bool:
         """Is the text read as English?"""
-        return getattr(self.tokenizer.rules, "language", None) in (None, "en")
+        return self.tokenizer.is_english
 
     @property
     def vectors_can_read(self) -> bool:

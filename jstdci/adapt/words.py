@@ -19,7 +19,7 @@ from .scorer import Batch, Scorer
 from ..text.clauses import NEGATED
 from ..text.documents import from_texts
 
-# %% ../../nbs/adapt/18_words.ipynb #366342dc
+# %% ../../nbs/adapt/18_words.ipynb #8b4aae7b
 def plain(term: str) -> str:
     """A term as a person would type it."""
     return " ".join(word.removeprefix(NEGATED) for word in term.split())
@@ -47,10 +47,9 @@ def words_of(
     scorer: Scorer, batch: Batch, labels: np.ndarray, classes: np.ndarray, entries: list[list[str]]
 ) -> pd.DataFrame:
     """The table of `class`, `word`, `listed` and `rows`. An entry that brings no row has a 0."""
-    english = getattr(scorer.tokenizer.rules, "language", None) in (None, "en")
 
     def key(words: list[str]) -> tuple[str, ...]:
-        return tuple(stems_of(essential(words), english))
+        return tuple(stems_of(essential(words), scorer.tokenizer.is_english))
 
     lines = []
     for name, own, counts in zip(classes, entries, reasons(scorer, batch, labels), strict=True):

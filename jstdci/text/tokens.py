@@ -25,7 +25,7 @@ from .rules import Everyday, Plain
 from .segmenters import EXTRAS, segmenter
 from .words import PUNCTUATION, Span
 
-# %% ../../nbs/text/11_tokens.ipynb #402a5932
+# %% ../../nbs/text/11_tokens.ipynb #d777be19
 ENGLISH = ENGLISH_STOP_WORDS.union(
     ["did", "does", "doing", "having", "just", "s", "t", "let's", "i'm", "im", "ive"],
     [
@@ -162,6 +162,11 @@ class Tokenizer:
         """The term that a short text becomes, or None unless it is exactly one."""
         spans = self._rules.spans(entry)
         return self.normalize([spans[0][2]])[0] if len(spans) == 1 else None
+
+    @property
+    def is_english(self) -> bool:
+        """Does it read text as English?"""
+        return getattr(self.rules, "language", None) in (None, "en")
 
     def split(self, docs: Documents) -> Documents:
         """The words of raw text, before any is stemmed or dropped."""

@@ -7,7 +7,7 @@ __all__ = ['ARTICLES', 'VAGUE', 'MOST_TERMS', 'EVERYWHERE', 'DEICTIC', 'NAMED', 
            'KIN', 'capitals_in', 'aspects_in', 'company_of', 'grouped', 'name_of', 'kindred', 'covering', 'plain_words',
            'propose']
 
-# %% ../../nbs/themes/02_proposals.ipynb #4556415a
+# %% ../../nbs/themes/02_proposals.ipynb #1cafde53
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -20,6 +20,7 @@ import regex
 import Stemmer
 from scipy.sparse import csr_array
 
+from ..adapt.mentions import stems_of
 from ..adapt.sentiment import Polarity
 from ..text.clauses import tokens_where
 from ..text.codebooks import SELF_SUFFICIENT
@@ -201,7 +202,7 @@ def plain_words(tokens: Documents, tokenizer: Tokenizer, stop: frozenset[str]) -
     kept = set(shareable(tokens.words, testimony(tokens), public_terms(tokenizer), raw=True)) - stop
     return np.array([word in kept and bool(_WORD.fullmatch(word)) for word in tokens.words], bool)
 
-# %% ../../nbs/themes/02_proposals.ipynb #2f4900e2
+# %% ../../nbs/themes/02_proposals.ipynb #b2a60b34
 def propose(
     texts: list[str],
     polarity: Polarity,
@@ -237,7 +238,7 @@ def propose(
         meanings = unit(unit(meanings) - unit(meanings).mean(axis=0) * (1 if encoder else 0))
         vectors, alike = np.hstack([COMPANY**0.5 * vectors, (1 - COMPANY) ** 0.5 * meanings]), ALIKE
     themes, space = {}, " " * (language not in ("ja", "zh", "th"))
-    stems = Stemmer.Stemmer("english", 0).stemWords(tokens.words)
+    stems = stems_of(tokens.words, english=True)
     usage = pd.Series(frequency, tokens.words).groupby(stems).transform("sum")
     capitals = capitals_in(texts, language)
     is_name = np.array([capitals[word] for word in tokens.words]) >= NAMED * frequency
