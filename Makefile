@@ -44,7 +44,7 @@ docs: .venv/ready quarto
 
 # The table of word vectors, from its teacher. It needs the encoder extra and the model hub.
 vectors: .venv/ready
-	$(IN_VENV) nbdev_test --path $(wildcard nbs/text/*_distilling.ipynb) --flags slow --n_workers 0
+	$(IN_VENV) nbdev_test --path $(wildcard nbs/plumbing/text/*_distilling.ipynb) --flags slow --n_workers 0
 
 quarto:
 	@command -v quarto >/dev/null || test -x "$(QUARTO_ENV)/bin/quarto" \

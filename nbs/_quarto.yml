@@ -1,16 +1,16 @@
 project:
   type: website
-  post-render: site/offline.ts
-  resources: site/stix-two-math*
+  post-render: plumbing/site/offline.ts
+  resources: plumbing/site/stix-two-math*
 
 format:
   html:
     # The default theme and MathML need no fonts or scripts from the network.
     theme: default
     html-math-method: mathml
-    css: site/styles.css
-    include-after-body: site/search.html
-    filters: [site/alt.lua]
+    css: plumbing/site/styles.css
+    include-after-body: plumbing/site/search.html
+    filters: [plumbing/site/alt.lua]
     toc: true
     # A figure shrinks to fit a phone, and a tap opens it for zooming.
     lightbox: true

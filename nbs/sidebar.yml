@@ -11,56 +11,56 @@ website:
       - notation.ipynb
       - section: The JST paper
         contents:
-          - auto: jst/*.ipynb
+          - auto: 1_jst/*.ipynb
           - section: Appendix
             contents:
-              - auto: jst/appendix/*.ipynb
+              - auto: 1_jst/appendix/*.ipynb
       - section: The DCI paper
         contents:
-          - auto: dci/*.ipynb
-          - auto: svm/*.ipynb
+          - auto: 2_dci/*.ipynb
+          - auto: 3_svm/*.ipynb
       - section: The default method
         contents:
-          - auto: adapt/*.ipynb
+          - auto: 4_adapt/*.ipynb
       - section: Estimates
         contents:
-          - auto: estimates/*.ipynb
+          - auto: 5_estimates/*.ipynb
       - section: Themes
         contents:
-          - auto: themes/*.ipynb
-      - section: Internals
+          - auto: 6_themes/*.ipynb
+      - section: Plumbing
         contents:
           - section: Foundations
             contents:
-              - auto: core/*.ipynb
+              - auto: plumbing/core/*.ipynb
           - section: Tables
             contents:
-              - auto: tables/*.ipynb
+              - auto: plumbing/tables/*.ipynb
           - section: Text
             contents:
-              - auto: text/*.ipynb
+              - auto: plumbing/text/*.ipynb
           - section: Saved models
             contents:
-              - auto: models/*.ipynb
+              - auto: plumbing/models/*.ipynb
           - section: Plots and reports
             contents:
-              - auto: views/*.ipynb
+              - auto: plumbing/views/*.ipynb
           - section: Clusters
             contents:
-              - auto: cluster/*.ipynb
+              - auto: plumbing/cluster/*.ipynb
           - section: Jobs
             contents:
-              - auto: jobs/*.ipynb
+              - auto: plumbing/jobs/*.ipynb
           - section: Commands
             contents:
-              - auto: cli/*.ipynb
+              - auto: plumbing/cli/*.ipynb
           - section: Measuring accuracy
             contents:
-              - auto: reproduce/*.ipynb
+              - auto: plumbing/reproduce/*.ipynb
           - section: Measuring speed
             contents:
-              - auto: benchmark/*.ipynb
+              - auto: plumbing/benchmark/*.ipynb
       - section: Results
         contents:
-          - corpora.ipynb
+          - plumbing/corpora.ipynb
           - auto: results/*.ipynb

@@ -12,6 +12,15 @@ from types import SimpleNamespace
 
 NBS = Path(__file__).resolve().parents[1] / "nbs"
 DEFINITIONS = ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef
+NOTEBOOKS = [
+    path for path in sorted(NBS.rglob("*.ipynb")) if ".ipynb_checkpoints" not in path.parts
+]
+
+
+def module_of(notebook):
+    """A notebook's path without what only orders it: `2_dci/01_pivots.ipynb` is "dci.pivots"."""
+    parts = notebook.relative_to(NBS).with_suffix("").parts
+    return ".".join(re.sub(r"^\d+_", "", part) for part in parts if part != "plumbing")
 
 
 def borrow(module):
@@ -19,8 +28,7 @@ def borrow(module):
 
     Nothing else in the chapter is run, so they must not depend on its variables.
     """
-    *folders, name = module.split(".")
-    (path,) = NBS.joinpath(*folders).glob(f"[0-9][0-9]_{name}.ipynb")
+    (path,) = (path for path in NOTEBOOKS if module_of(path) == module)
     names = dict(vars(import_module(f"jstdci.{module}")))
     for cell in json.loads(path.read_bytes())["cells"]:
         source = "".join(cell["source"])

@@ -2,16 +2,16 @@
 
 import json
 import re
-from pathlib import Path
 
-NBS = Path(__file__).parents[1] / "nbs"
+from chapters import NBS, NOTEBOOKS, module_of
+
 # A folder imports only from the lines above its own.
 LAYERS = [
     "core",
     "tables",
     "text",
     "estimates",
-    "corpora.ipynb",
+    "corpora",
     "jst dci svm",
     "adapt",
     "themes",
@@ -25,15 +25,14 @@ LAYERS = [
 ]
 DEPTH = {folder: depth for depth, line in enumerate(LAYERS) for folder in line.split()}
 CODE = {
-    path.relative_to(NBS): "\n".join(
+    path: "\n".join(
         "".join(cell["source"])
         for cell in json.loads(path.read_bytes())["cells"]
         if cell["cell_type"] == "code"
     )
-    for path in sorted(NBS.rglob("*.ipynb"))
-    if ".ipynb_checkpoints" not in path.parts
+    for path in NOTEBOOKS
 }
-CHAPTERS = [path for path in CODE if path.parent != Path()]
+CHAPTERS = [path for path in NOTEBOOKS if "." in module_of(path)]
 HOME = {
     f"jstdci.{found[1]}": notebook
     for notebook, code in CODE.items()
@@ -50,8 +49,9 @@ def imports(code):
 
 def may_import(notebook, other):
     """From a layer above, an earlier chapter of the same folder, or the folder's appendix."""
-    if notebook.parts[0] != other.parts[0]:
-        return DEPTH[other.parts[0]] < DEPTH[notebook.parts[0]]
+    own_layer, other_layer = (module_of(path).split(".")[0] for path in (notebook, other))
+    if own_layer != other_layer:
+        return DEPTH[other_layer] < DEPTH[own_layer]
     if notebook.parent == other.parent:
         return other.name <= notebook.name
     return True
@@ -63,9 +63,9 @@ def test_imports_are_found_in_each_form():
 
 
 def test_the_rule_refuses_each_kind_of_wrong_import():
-    for notebook, other in [("text", "adapt"), ("jst", "dci"), ("dci", "jst")]:
-        assert not may_import(Path(notebook, "09_a.ipynb"), Path(other, "01_b.ipynb"))
-    assert not may_import(Path("jst/01_a.ipynb"), Path("jst/02_b.ipynb"))
+    for notebook, other in [("plumbing/text", "4_adapt"), ("1_jst", "2_dci"), ("2_dci", "1_jst")]:
+        assert not may_import(NBS / notebook / "09_a.ipynb", NBS / other / "01_b.ipynb")
+    assert not may_import(NBS / "1_jst/01_a.ipynb", NBS / "1_jst/02_b.ipynb")
 
 
 def test_no_import_runs_against_the_layers():
@@ -86,8 +86,10 @@ def test_chapters_are_numbered_from_one_in_each_folder():
 
 def test_a_chapter_exports_the_module_of_its_own_name():
     for module, notebook in HOME.items():
-        assert module.split(".") == [
-            "jstdci",
-            *notebook.parent.parts,
-            re.sub(r"^\d+_", "", notebook.stem),
-        ]
+        assert module == f"jstdci.{module_of(notebook)}"
+
+
+def test_the_top_of_the_folder_shows_the_reading_order():
+    folders = sorted({path.relative_to(NBS).parts[0] for path in CHAPTERS})
+    book = ["1_jst", "2_dci", "3_svm", "4_adapt", "5_estimates", "6_themes"]
+    assert folders == [*book, "guide", "plumbing", "results"]

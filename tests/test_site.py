@@ -148,7 +148,7 @@ def test_the_sidebar_lists_every_notebook_in_reading_order(pages):
 
     runs = [(str(folder), list(run)) for folder, run in groupby(listed, lambda path: path.parent)]
     assert [folder for folder, run in runs if run != sorted(run)] == []
-    book = ["guide", "jst", "dci", "svm", "adapt", "core", "results"]
+    book = ["guide", "1_jst", "2_dci", "3_svm", "4_adapt", "plumbing/core", "results"]
     assert [folder for folder, _ in runs if folder in book] == book
 
 
