@@ -6,7 +6,7 @@
 __all__ = ['plot_topic_words', 'plot_breakdown', 'plot_convergence', 'plot_indexing', 'plot_scores', 'plot_shares',
            'plot_target_terms', 'plot_confusion', 'plot_reliability', 'plot_grid']
 
-# %% ../../nbs/plumbing/views/03_plots.ipynb #1a7cbb0c
+# %% ../../nbs/plumbing/views/03_plots.ipynb #7bb10f2f
 from collections.abc import Sequence
 from typing import Any
 
@@ -31,58 +31,67 @@ from jstdci.views.style import (
     INK,
     PALETTE,
     SENTIMENT_COLOURS,
+    WIDTH,
     class_colours,
     legend_above,
     literal,
     name_rows,
     new_axes,
     readable,
+    shortened,
     styled,
+    wrapped,
 )
 
-# %% ../../nbs/plumbing/views/03_plots.ipynb #0e89ee3b
+# %% ../../nbs/plumbing/views/03_plots.ipynb #0033a206
 def plot_topic_words(found: Exploration, ax: Axes | None = None, n_topics: int = 12) -> Axes:
     """The largest `n_topics` topics, with the documents and words on each side of each."""
     topics = found.topics.head(n_topics)
-    ax = styled(ax or new_axes(9, 1 + 0.5 * len(topics)), xlabel="documents mainly about the topic")
-    rows, bars = np.arange(len(topics)), {}
+    ax = ax or new_axes(WIDTH, 1 + 0.7 * len(topics))
+    styled(ax, xlabel="documents mainly about the topic")
+    rows = np.arange(len(topics))
+    bars = {}
     for sign, sentiment, column in [(-1, "negative", "complaints"), (1, "positive", "praise")]:
         lengths = sign * topics["documents"] * topics[sentiment]
-        bars[column] = ax.barh(rows + 0.17, lengths, 0.3, color=SENTIMENT_COLOURS[sentiment])
+        bars[column] = ax.barh(rows + 0.2, lengths, 0.24, color=SENTIMENT_COLOURS[sentiment])
         for row, words in zip(rows, topics[column], strict=True):
-            label = literal(", ".join(words.split(", ")[:5]), 50)
+            label = wrapped(", ".join(words.split(", ")[:5]), 27, n_lines=2)
             place: dict[str, Any] = {"ha": "left" if sign > 0 else "right", "va": "bottom"}
-            ax.annotate(label, (0, row), (5 * sign, 0), textcoords="offset points", size=9, **place)
+            ax.annotate(
+                label, (0, row), (5 * sign, -2), textcoords="offset points", size=9, **place
+            )
     reach = max(np.abs(ax.get_xlim()).max(), 1)
     ax.set_xlim(-reach, reach)
     ax.axvline(0, color=INK, linewidth=0.8)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     ax.xaxis.set_major_formatter(lambda x, _: f"{abs(x):,.0f}")
-    name_rows(ax, map(literal, topics["name"]))
+    name_rows(ax, (wrapped(name, 12, n_lines=3) for name in topics["name"]))
     legend_above(ax, bars)
     return ax
 
-# %% ../../nbs/plumbing/views/03_plots.ipynb #9227a070
+# %% ../../nbs/plumbing/views/03_plots.ipynb #fb558f6b
 def plot_breakdown(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """The share of each sentiment in each row of a table from `Exploration.by`."""
-    ax = ax or new_axes(8, 1.1 + 0.3 * len(table))
+    ax = ax or new_axes(WIDTH, 1.1 + 0.4 * len(table))
     styled(ax, xlabel="share of documents", xlim=(0, 1))
-    left, bars = np.zeros(len(table)), {}
+    left = np.zeros(len(table))
+    bars = {}
     for sentiment, colour in SENTIMENT_COLOURS.items():
         bars[sentiment] = ax.barh(range(len(table)), table[sentiment], 0.7, left, color=colour)
         left = left + table[sentiment].to_numpy()
     ax.xaxis.set_major_formatter(PercentFormatter(1))
-    name_rows(ax, (f"{literal(name)} ({n:,})" for name, n in table["documents"].items()))
+    names = (f"{shortened(name, 32)} ({n:,})" for name, n in table["documents"].items())
+    name_rows(ax, (wrapped(name, 22, n_lines=4) for name in names))
     legend_above(ax, bars)
     return ax
 
-# %% ../../nbs/plumbing/views/03_plots.ipynb #87f75213
+# %% ../../nbs/plumbing/views/03_plots.ipynb #32a3a523
 def plot_convergence(jst: JST, ax: Axes | None = None) -> Axes:
     """The log-likelihood of each chain of a fitted `JST`, against the number of sweeps."""
     check_is_fitted(jst)
     if not hasattr(jst, "trace_sweeps_"):
         raise InputError("This model was not fitted by Gibbs sweeps, and has no curve. JST has.")
-    ax = styled(ax or new_axes(7, 3), xlabel="Gibbs sweeps", ylabel="log-likelihood per token")
+    ax = styled(ax or new_axes(WIDTH, 3), xlabel="Gibbs sweeps", ylabel="log-likelihood per token")
     lines = ax.plot(jst.trace_sweeps_, jst.log_likelihood_.T, ".-", color=GREY)
     kept = lines.pop(jst.best_chain_)
     kept.set(color=PALETTE[1], zorder=3)
@@ -90,7 +99,7 @@ def plot_convergence(jst: JST, ax: Axes | None = None) -> Axes:
         legend_above(ax, {"the chain that was kept": kept, "the others": lines[0]})
     return ax
 
-# %% ../../nbs/plumbing/views/03_plots.ipynb #31730dd1
+# %% ../../nbs/plumbing/views/03_plots.ipynb #1976652f
 def _project(source: Any, codes: np.ndarray, target: Any) -> tuple[np.ndarray, np.ndarray]:
     """The odd rows of each domain, on directions found from the even rows."""
     known, labels = source[::2], codes[::2]
@@ -116,7 +125,7 @@ def plot_indexing(
         "As words": (words[: len(source)], words[len(source) :]),
         "After indexing": (dci.transform(source, sample_domain=1), dci.transform(target)),
     }
-    axes = new_axes(9, 4, columns=2) if axes is None else axes
+    axes = new_axes(WIDTH, 7, rows=2) if axes is None else axes
     for ax, (title, (known, new)) in zip(axes, views.items(), strict=True):
         known, new = _project(known, codes, new)
         dots = {
@@ -135,7 +144,7 @@ def plot_indexing(
         legend_above(ax, dots, columns=3)
     return axes
 
-# %% ../../nbs/plumbing/views/03_plots.ipynb #1fbf1c4d
+# %% ../../nbs/plumbing/views/03_plots.ipynb #1697128d
 def _transduction(clf: CrossDomainClassifier) -> np.ndarray:
     check_is_fitted(clf)
     if not len(clf.transduction_proba_):
@@ -154,7 +163,9 @@ def plot_scores(clf: CrossDomainClassifier, ax: Axes | None = None) -> Axes:
         scores, of = clf.transduction_proba_[:, 1], f"“{literal(clf.classes_[1])}”"
     else:
         scores, of = clf.transduction_proba_.max(axis=1), "the chosen class"
-    ax = styled(ax or new_axes(8, 3.4), xlabel=f"probability of {of}", ylabel="target documents")
+    ax = styled(
+        ax or new_axes(WIDTH, 3.4), xlabel=f"probability of {of}", ylabel="target documents"
+    )
     groups = [scores[members] for members in given.T]
     colours = list(class_colours(clf.classes_).values())
     bars: Any = ax.hist(groups, 20, range=(0, 1), stacked=True, color=colours, edgecolor="white")[2]
@@ -168,34 +179,36 @@ def plot_scores(clf: CrossDomainClassifier, ax: Axes | None = None) -> Axes:
         legend_above(ax, dict(zip(names, bars, strict=True)), columns=1)
     return ax
 
-# %% ../../nbs/plumbing/views/03_plots.ipynb #82d69503
+# %% ../../nbs/plumbing/views/03_plots.ipynb #c7184ca4
 def plot_shares(clf: CrossDomainClassifier, ax: Axes | None = None, n_classes: int = 20) -> Axes:
     """The share of the source, and of the target's labels, of the commonest `n_classes` classes."""
     given = _transduction(clf)[~clf.study_.predictions.blank]
     shares = pd.DataFrame({"source": clf.source_ratio_, "target": given.mean(axis=0)}, clf.classes_)
     shares = shares.nlargest(n_classes, "target")
-    ax = styled(ax or new_axes(8, 1.1 + 0.45 * len(shares)), xlabel="share of documents")
-    rows, bars = np.arange(len(shares)), {}
+    ax = styled(ax or new_axes(WIDTH, 1.1 + 0.45 * len(shares)), xlabel="share of documents")
+    rows = np.arange(len(shares))
+    bars = {}
     for offset, domain, colour in [(-0.19, "source", GREY), (0.19, "target", INK)]:
         name = _target(clf) if domain == "target" else domain
         bars[name] = ax.barh(rows + offset, shares[domain], 0.36, color=colour)
         ax.bar_label(bars[name], fmt="{:.0%}", padding=3, size=9)
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    name_rows(ax, map(literal, shares.index))
+    name_rows(ax, (wrapped(name, 20, n_lines=2) for name in shares.index))
     legend_above(ax, bars)
     return ax
 
-# %% ../../nbs/plumbing/views/03_plots.ipynb #0f5e58a5
+# %% ../../nbs/plumbing/views/03_plots.ipynb #d39e27cb
 def plot_target_terms(clf: CrossDomainClassifier, ax: Axes | None = None, n_terms: int = 8) -> Axes:
     """For each class, the `n_terms` terms found only in the target that speak most for it."""
-    terms, bars = clf.target_terms(n_terms), {}
+    terms = clf.target_terms(n_terms)
+    bars = {}
     terms = terms.sort_values(["label", "weight"], ascending=[True, False])
-    ax = styled(ax or new_axes(7, 1.1 + 0.22 * len(terms)), xlabel="weight toward the class")
+    ax = styled(ax or new_axes(WIDTH, 1.1 + 0.22 * len(terms)), xlabel="weight toward the class")
     for label, colour in class_colours(clf.classes_).items():
         if len(rows := np.flatnonzero(terms["label"] == label)):
             bars[literal(label, 16)] = ax.barh(rows, terms["weight"].iloc[rows], color=colour)
     name_rows(ax, (literal(readable(term)) for term in terms["term"]))
-    legend_above(ax, bars)
+    legend_above(ax, bars, columns=2)
     return ax
 
 # %% ../../nbs/plumbing/views/03_plots.ipynb #35275bb4
@@ -242,9 +255,9 @@ def plot_reliability(truth: Any, predicted: Any, confidence: Any, ax: Axes | Non
     legend_above(ax, {f"ideal (mean gap from it: {gap:.2f})": ideal})
     return ax
 
-# %% ../../nbs/plumbing/views/03_plots.ipynb #47563cda
+# %% ../../nbs/plumbing/views/03_plots.ipynb #f329f7da
 def plot_grid(scores: pd.DataFrame, ax: Axes | None = None, pattern: str = ".1%") -> Axes:
     """A table with a row for each source and a column for each target, written in `pattern`."""
-    ax = styled(ax or new_axes(5.5, 3.8), xlabel="target", ylabel="source")
+    ax = styled(ax or new_axes(WIDTH, 3.8), xlabel="target", ylabel="source")
     _shaded(ax, scores, pattern, lowest=None)
     return ax
