@@ -16,17 +16,7 @@ import click
 from .options import FIGURES, PATH, READING, Command, expanded, inputs, job_of, options
 from ..views.terminal import printable
 
-# %% ../../nbs/plumbing/cli/02_commands.ipynb #69e917d1
-sources = click.argument("sources", metavar="[SOURCE...]", nargs=-1, type=PATH, callback=expanded)
-target = click.argument("target", type=PATH)
-TARGET_READING = " ".join(f"target-{name}" for name in READING.split())
-CAUTION = "accuracy ask-about new-class min-confidence flag-unfamiliar wide verbatim"
-FITTING = f"""{FIGURES} {CAUTION} label-column random-sample stars midpoint neutral
-    {READING} {TARGET_READING}
-    method language lexicon dictionary target-ratio encoder encode encoder-cache
-    save-without-encoder seed jobs scheduler"""
-
-
+# %% ../../nbs/plumbing/cli/02_commands.ipynb #06b7adb3
 def classifier_for(given: dict[str, Any]) -> Any:
     """The unfitted classifier that some options describe."""
     from jstdci import CrossDomainClassifier, tokenizer_for
@@ -39,13 +29,14 @@ def classifier_for(given: dict[str, Any]) -> Any:
     if not given["encoder"] and (given["encode"] != "all" or given["save_without_encoder"]):
         raise click.UsageError("--encode and --save-without-encoder need --encoder.")
     names = ("method", "multilabel", "target_ratio", "lexicon", "dictionary", "encoder", "encode")
-    settings, book = {name: given[name] for name in names}, given["codebook"]
+    settings = {name: given[name] for name in names}
+    book = given["codebook"]
     if (language := language_code(given["language"] or "en")) != "en":  # the default is for English
         settings["tokenizer"] = tokenizer_for(language, stop_words=None)
     settings["codebook"] = book if book in (None, "sentiment") else Path(book)
     return CrossDomainClassifier(**settings, random_state=given["seed"], n_jobs=given["jobs"] or -1)
 
-
+# %% ../../nbs/plumbing/cli/02_commands.ipynb #3a1db473
 def do(model: Any, job: Any) -> None:
     """Do the job that suits a model, and print its result."""
     from jstdci import Themes
@@ -65,6 +56,16 @@ def do(model: Any, job: Any) -> None:
     if result := (summarise_file if isinstance(model, Themes) else label_file)(model, job):
         click.echo(printable(result))
 
+# %% ../../nbs/plumbing/cli/02_commands.ipynb #62059eeb
+sources = click.argument("sources", metavar="[SOURCE...]", nargs=-1, type=PATH, callback=expanded)
+target = click.argument("target", type=PATH)
+TARGET_READING = " ".join(f"target-{name}" for name in READING.split())
+CAUTION = "accuracy ask-about new-class min-confidence flag-unfamiliar wide verbatim"
+FITTING = f"""{FIGURES} {CAUTION} label-column random-sample stars midpoint neutral
+    {READING} {TARGET_READING}
+    method language lexicon dictionary target-ratio encoder encode encoder-cache
+    save-without-encoder seed jobs scheduler"""
+
 
 @click.command(cls=Command)
 @sources
@@ -78,7 +79,7 @@ def adapt(**given: Any) -> None:
     """Label TARGET, from labelled SOURCE files, a codebook, guesses, or its own few labels."""
     do(classifier_for(given), job_of(given, inputs=[given["target"]]))
 
-
+# %% ../../nbs/plumbing/cli/02_commands.ipynb #4a4d2e42
 @click.command(cls=Command)
 @sources
 @target
@@ -119,7 +120,7 @@ def predict(**given: Any) -> None:
     model = for_predicting(load(given["model"]), given["jobs"])
     do(model, job_of(given, models=[given["model"]]))
 
-# %% ../../nbs/plumbing/cli/02_commands.ipynb #9a58b010
+# %% ../../nbs/plumbing/cli/02_commands.ipynb #033985e7
 SHAPING = ("topics", "complaints_only", "stop_words", "language", "lexicon", "encoder")
 
 
@@ -147,7 +148,7 @@ def topics(**given: Any) -> None:
     models = given["model"], given["sentiment_model"]
     do(themes_for(theme_settings(given), *models), job_of(given, models=models))
 
-
+# %% ../../nbs/plumbing/cli/02_commands.ipynb #e8cfcbfa
 @click.command(cls=Command)
 def demo() -> None:
     """Label a bundled example, from a source and from a codebook."""

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['RESULTS', 'class_columns', 'write_labels', 'accuracy', 'without_adaptation', 'mark', 'say_next_step', 'give_figures',
-           'label_file']
+           'write_report', 'label_file']
 
 # %% ../../nbs/plumbing/jobs/08_labelling.ipynb #2889386b
 from collections import Counter
@@ -134,7 +134,7 @@ def mark(clf: CrossDomainClassifier, target: Target, source: dict[str, Any]) -> 
     )
     return cells[is_known]
 
-# %% ../../nbs/plumbing/jobs/08_labelling.ipynb #755071d5
+# %% ../../nbs/plumbing/jobs/08_labelling.ipynb #e9251a40
 def say_next_step(estimates: Estimates, job: Job) -> None:
     """Say how many more answers a wanted width needs, or how to get any intervals."""
     sums = estimates.totals.sums
@@ -170,7 +170,27 @@ def give_figures(estimates: Estimates, outputs: Outputs) -> str:
         [shares_grid(table, overall), "", *sentences_of(conclusions_of(estimates))]
     ).rstrip()
 
+# %% ../../nbs/plumbing/jobs/08_labelling.ipynb #26522ea3
+def write_report(
+    clf: CrossDomainClassifier,
+    target: Target,
+    truth: pd.Series,
+    estimates: Estimates,
+    outputs: Outputs,
+) -> None:
+    """Write the report on a classifier, if there is a path for one."""
+    if not outputs.report:
+        return
+    from jstdci.views.adaptation_page import adaptation_page  # Jinja is slow to import
 
+    known = truth.reindex(target.rows) if len(truth) else None
+    page = adaptation_page(
+        clf, target.documents, target.name, known, estimates, target.rows, outputs.min_confidence
+    )
+    page.save(outputs.report)
+    log.info(f"Wrote the report to {outputs.report}.")
+
+# %% ../../nbs/plumbing/jobs/08_labelling.ipynb #89cdbf22
 def label_file(model: Estimator, job: Job) -> str:
     """Fit a classifier or take a saved model, and label a table. Return any groups' figures."""
     outputs = job.outputs
@@ -190,27 +210,12 @@ def label_file(model: Estimator, job: Job) -> str:
             return give_figures(write_labels(ready, outputs), outputs)
     with routine(model, job) as ready:
         clf = cast(CrossDomainClassifier, ready.model)
-        target = ready.target
         verdict = clf.verdict_
         for note in clf.notes_:
             (log.info if note == verdict else log.warning)(note)
-        truth = mark(clf, target, ready.source)
+        truth = mark(clf, ready.target, ready.source)
         estimates = write_labels(ready, outputs)
         figures = give_figures(estimates, outputs)
-        if outputs.report:
-            from jstdci.views.adaptation_page import adaptation_page  # Jinja is slow to import
-
-            known = truth.reindex(target.rows) if len(truth) else None
-            page = adaptation_page(
-                clf,
-                target.documents,
-                target.name,
-                known,
-                estimates,
-                target.rows,
-                outputs.min_confidence,
-            )
-            page.save(outputs.report)
-            log.info(f"Wrote the report to {outputs.report}.")
+        write_report(clf, ready.target, truth, estimates, outputs)
         say_next_step(estimates, job)
     return figures

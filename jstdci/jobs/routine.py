@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['FIT_ROWS', 'GLANCE', 'Job', 'Ready', 'check_paths', 'readings_for', 'with_labelled_rows', 'classes_before_fitting',
-           'own_answers', 'fit_classifier', 'texts_for', 'aimed', 'widened', 'answers_of_the_file', 'learn', 'routine']
+           'own_answers', 'fit_classifier', 'texts_for', 'aimed', 'widened', 'answers_of_the_file', 'read_tables',
+           'rows_to_fit', 'choices_for', 'learn', 'routine']
 
 # %% ../../nbs/plumbing/jobs/07_routine.ipynb #45b28362
 import warnings
@@ -107,7 +108,7 @@ def readings_for(model: Estimator, job: Job) -> tuple[Reading, Reading]:
     reading = shared.expecting(*remembered, columns.rating, *job.grouping.by, job.grouping.date)
     return shared.shared(), reading.shared(job.target_reading) if job.target_reading else reading
 
-# %% ../../nbs/plumbing/jobs/07_routine.ipynb #b6356ed7
+# %% ../../nbs/plumbing/jobs/07_routine.ipynb #24715807
 def with_labelled_rows(target: Target) -> Target:
     """The target, with its sample of labelled rows at hand, and a row of each label."""
     if target.is_whole or target.labels is None:
@@ -159,7 +160,7 @@ def fit_classifier(
         )
     clf.fit(target=target.documents, target_labels=given)
 
-
+# %% ../../nbs/plumbing/jobs/07_routine.ipynb #9a0839af
 def texts_for(model: Estimator, table: pd.DataFrame, target: Target) -> Any:
     """Some rows as the model reads them. Themes keep each column under its heading."""
     if not isinstance(model, Themes):
@@ -185,7 +186,7 @@ def aimed(model: Estimator, target: Target) -> Estimator:
     groups = [str(name) for _, key in target.keys.items() for name in key.unique()[:200]]
     return model.fit(texts, ratings=ratings, groups=groups)
 
-# %% ../../nbs/plumbing/jobs/07_routine.ipynb #8f2ed920
+# %% ../../nbs/plumbing/jobs/07_routine.ipynb #4eeb9bd4
 def widened(model: Checkable, target: Target, has_own_labels: bool, may_ask: bool) -> Target:
     """Give a model a study of a large target, and return the target with those rows at hand."""
     is_open = np.ones(len(target.keys), bool)
@@ -206,7 +207,7 @@ def widened(model: Checkable, target: Target, has_own_labels: bool, may_ask: boo
     model.study_ = replace(model.study_, weights=weights_of(cells, is_open, target.rows))
     return target
 
-
+# %% ../../nbs/plumbing/jobs/07_routine.ipynb #8c207f30
 def answers_of_the_file(target: Target, choices: Choices, is_random: bool) -> Answers:
     """The target's own labels. Nobody drew them by lot, unless the user says so."""
     given = read_answers(own_answers(target), choices)
@@ -219,7 +220,55 @@ def answers_of_the_file(target: Target, choices: Choices, is_random: bool) -> An
     sampled = target.rows.searchsorted(target.labelled.index).tolist()
     return Answers().drawing(dict.fromkeys(sampled, 1.0)).telling(given)
 
-# %% ../../nbs/plumbing/jobs/07_routine.ipynb #2d4df03c
+# %% ../../nbs/plumbing/jobs/07_routine.ipynb #0a43fbf7
+def read_tables(
+    model: Estimator, new: CrossDomainClassifier | None, job: Job, sheets: Sheets
+) -> tuple[dict[str, Any], Target]:
+    """The arguments of `fit` that the sources give, and the target."""
+    source_reading, reading = readings_for(model, job)
+    source: dict[str, Any] = {}
+    names: list[list[str]] = []
+    if new and job.sources:
+        source, names = read_sources(job.sources, job.columns, source_reading, new.multilabel)
+    has_sheets = bool(sheets or job.ask)
+    is_studied = new or has_sheets or job.outputs.report or isinstance(model, Themes)
+    target = read_target(
+        job.inputs,
+        reading,
+        job.columns,
+        job.grouping,
+        model,
+        check=job.outputs.checked_for_room,
+        size=FIT_ROWS if is_studied else GLANCE,
+        label_names=names if new else None,
+        classes=classes_before_fitting(new, source) if new else (),
+        questions=[question for sheet in sheets for question in sheet] if has_sheets else None,
+    )
+    if job.random_sample and target.labels is None:
+        raise InputError(f"--random-sample speaks of the labels in {target.name}, which has none.")
+    return source, target
+
+# %% ../../nbs/plumbing/jobs/07_routine.ipynb #8952841e
+def rows_to_fit(target: Target, is_unguided: bool) -> Target:
+    """The target, with all the rows at hand that a new classifier is to be fitted to."""
+    target = with_guessed_rows(target, MOST_GUESSES)
+    if is_unguided:
+        on_sheets = np.array([*target.matches.rows.values()], int)
+        target = with_rows(with_labelled_rows(target), on_sheets)
+    if not target.is_whole:
+        log.info(f"Fitting on a sample of {len(target.rows):,} of the {len(target.keys):,} rows.")
+    return target
+
+# %% ../../nbs/plumbing/jobs/07_routine.ipynb #c1b69dad
+def choices_for(model: Checkable, job: Job) -> Choices:
+    """The classes that the job's answers may name."""
+    choices = model.study_.labeller.choices(job.new_class)
+    choices.option = "--new-class {!r}"
+    if job.ask_about:  # to object now, and not after the output is written
+        column_of(choices.legend.meant(job.ask_about), model.study_.labeller.classes)
+    return choices
+
+
 def learn(
     model: Checkable, target: Target, job: Job, sheets: Sheets, choices: Choices, is_own: bool
 ) -> Answers:
@@ -231,79 +280,46 @@ def learn(
         say_what_matched(model.study_.answers, target, sheets, choices)
     return known
 
-
+# %% ../../nbs/plumbing/jobs/07_routine.ipynb #9717f9f7
 @contextmanager
 def routine(model: Estimator, job: Job) -> Iterator[Ready]:
     """Make a model ready for a job, yield it, and then write any new sheet."""
     check_paths(model, job)
     interview = Interview(job.interview, job.ask_about) if job.interview else None
     sheets = [read_sheet(path).questions for path in job.answers]
-    sheets += [interview.questions] if interview else []
+    sheets += [interview.sheet.questions] if interview else []
     may_ask = bool(job.ask or interview)
-    has_sheets = bool(sheets) or may_ask
-    new = (
-        model if isinstance(model, CrossDomainClassifier) and not hasattr(model, "study_") else None
-    )
-    if new and isinstance(new.codebook, Path):
-        new.codebook = read_codebook(new.codebook)
-    source_reading, reading = readings_for(model, job)
+    new = None
+    if isinstance(model, CrossDomainClassifier) and not hasattr(model, "study_"):
+        new = model
+        if isinstance(new.codebook, Path):
+            new.codebook = read_codebook(new.codebook)
 
     with cluster_at(job.scheduler, model.n_jobs) as client:
-        source: dict[str, Any] = {}
-        names: list[list[str]] = []
-        if new and job.sources:
-            source, names = read_sources(job.sources, job.columns, source_reading, new.multilabel)
-        is_studied = new or has_sheets or job.outputs.report or isinstance(model, Themes)
-        target = read_target(
-            job.inputs,
-            reading,
-            job.columns,
-            job.grouping,
-            model,
-            check=job.outputs.checked_for_room,
-            size=FIT_ROWS if is_studied else GLANCE,
-            label_names=names if new else None,
-            classes=classes_before_fitting(new, source) if new else (),
-            questions=[question for sheet in sheets for question in sheet] if has_sheets else None,
-        )
-        if job.random_sample and target.labels is None:
-            raise InputError(
-                f"--random-sample speaks of the labels in {target.name}, which has none."
-            )
+        source, target = read_tables(model, new, job, sheets)
+
         is_unguided = bool(new and not source and new.codebook is None and not target.guesses)
-        is_own = is_unguided or job.random_sample
         if new:
-            target = with_guessed_rows(target, MOST_GUESSES)
-        if is_unguided:
-            target = with_rows(
-                with_labelled_rows(target), np.array([*target.matches.rows.values()], int)
-            )
-        if new and not target.is_whole:
-            log.info(
-                f"Fitting on a sample of {len(target.rows):,} of the {len(target.keys):,} rows."
-            )
-        if new:
+            target = rows_to_fit(target, is_unguided)
             fit_classifier(new, target, source, sheets)
         else:
             model = aimed(model, target)
         if isinstance(model, CrossDomainClassifier):
             recount_unread(model, target)
+
+        is_own = is_unguided or job.random_sample
         if isinstance(model, Checkable):
             model.text_columns_ = target.text_names
-            choices = model.study_.labeller.choices(job.new_class)
-            choices.option = "--new-class {!r}"
-            if job.ask_about:  # to object now, and not after the output is written
-                column_of(choices.legend.meant(job.ask_about), model.study_.labeller.classes)
-            if not target.is_whole and (has_sheets or is_own):
-                target = widened(
-                    model, with_labelled_rows(target) if is_own else target, is_own, may_ask
-                )
+            choices = choices_for(model, job)
+            if not target.is_whole and (sheets or may_ask or is_own):
+                target = with_labelled_rows(target) if is_own else target
+                target = widened(model, target, is_own, may_ask)
             known = learn(model, target, job, sheets, choices, is_own)
             if interview:
                 interview(model, target, sheets[:-1], choices, known)
+
         job.outputs.keep(model)
-        yield Ready(
-            model, target, source, client, target.labels if is_own and not target.is_whole else None
-        )
+        own_labels = target.labels if is_own and not target.is_whole else None
+        yield Ready(model, target, source, client, own_labels)
     if job.ask and isinstance(model, Checkable):
         write_questions(model, target, choices, *job.ask, job.ask_about)

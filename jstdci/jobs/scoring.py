@@ -77,7 +77,7 @@ def scored_chunks(
     tasks = ((chunk, chunk.iloc[:, positions]) for chunk in chunks)
     return done(partial(scored_here, text=moved, flag=flag), model, tasks, client)
 
-# %% ../../nbs/plumbing/jobs/05_scoring.ipynb #b413769c
+# %% ../../nbs/plumbing/jobs/05_scoring.ipynb #eb8d9d3b
 def guess_columns(clf: CrossDomainClassifier, target: Target) -> dict[str, GuessColumn]:
     """The guesses about every row of the target, in a classifier's classes."""
     reader = GuessReader(clf.classes_.tolist(), clf.multilabel, clf.model_.legend)
@@ -94,7 +94,7 @@ def recount_unread(clf: CrossDomainClassifier, target: Target) -> None:
         notes += column.note(name)
     clf.remarks_ = replace(clf.remarks_, lasting=notes)
 
-
+# %% ../../nbs/plumbing/jobs/05_scoring.ipynb #b96397c7
 def predicted_chunks(
     clf: CrossDomainClassifier, target: Target, client: Any, flag: bool
 ) -> Iterator[tuple[pd.DataFrame, Scores]]:
@@ -116,7 +116,7 @@ def predicted_chunks(
         yield chunk, scores
         start += len(chunk)
 
-
+# %% ../../nbs/plumbing/jobs/05_scoring.ipynb #c71cc2ba
 def own_labels(clf: CrossDomainClassifier, cells: np.ndarray) -> tuple[np.ndarray, Predictions]:
     """The rows of some cells that hold a label, and those labels."""
     labeller = clf.study_.labeller
@@ -155,12 +155,13 @@ def scored_target(
         yield chunk, scores
         start += len(chunk)
 
-
+# %% ../../nbs/plumbing/jobs/05_scoring.ipynb #62e0f1ab
 def write_output(chunks: Iterable[pd.DataFrame], outputs: Outputs, n_rows: int) -> None:
     """Draw a stream of labelled chunks to its end, and write it if there is an output."""
     chunks = progress(chunks, f"Labelling, up to {CHUNK_ROWS:,} rows a step")
     if outputs.output:
         write_table(chunks, outputs.output, outputs.verbatim)
         log.info(f"Wrote {n_rows:,} rows to {outputs.output}.")
-    for _ in chunks if not outputs.output else ():
-        pass
+    else:
+        for _ in chunks:
+            pass

@@ -92,7 +92,7 @@ def in_brief(names: Sequence[str]) -> str:
         return repr(names[0])
     return f"the {len(names)} columns from {names[0]!r} to {names[-1]!r}"
 
-# %% ../../nbs/plumbing/jobs/01_sources.ipynb #ab5103fd
+# %% ../../nbs/plumbing/jobs/01_sources.ipynb #0e760eb1
 OFTEN = 0.1  # of the different texts: more than coders disagree on
 
 

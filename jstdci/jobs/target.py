@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['KEPT_CHUNKS', 'RESERVE', 'Target', 'marks_in', 'matched', 'without', 'text_of', 'labels_columns', 'WholeColumn',
-           'has_label', 'join_codes', 'read_target', 'with_rows', 'with_guessed_rows', 'cells_in', 'reserve_of',
-           'weights_of']
+           'has_label', 'join_codes', 'OwnLabels', 'Search', 'read_target', 'with_rows', 'with_guessed_rows',
+           'cells_in', 'reserve_of', 'weights_of']
 
 # %% ../../nbs/plumbing/jobs/02_target.ipynb #aae1e79c
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -223,7 +223,60 @@ def join_codes(target: Target, labels: np.ndarray, classes: Collection[object]) 
             "their text. Each row counts in the shares; to count a text once, keep one row of it."
         )
 
-# %% ../../nbs/plumbing/jobs/02_target.ipynb #8d17eea5
+# %% ../../nbs/plumbing/jobs/02_target.ipynb #e2c50c78
+class OwnLabels:
+    """The labels that a target holds, collected a chunk at a time."""
+
+    def __init__(self, place: LabelColumns, how: Columns, several: bool, sample: Sample) -> None:
+        self.place = place
+        self.how = how
+        self.several = several
+        self.sample = sample
+        self.column = WholeColumn(0)
+
+    def add(self, chunk: pd.DataFrame, rows: pd.DataFrame) -> None:
+        """Note the labels of a chunk. `rows` is that chunk under its numbers in the file."""
+        cells = pd.Series(self.place.cells(chunk, self.several), dtype=object).to_frame()
+        self.column.add(cells)
+        self.sample.add(rows[has_label(cells, 0)])
+
+    def give_to(self, target: Target, classes: Collection[object]) -> None:
+        """Set a target's labels and its sample of labelled rows, if any row has a label."""
+        rows = self.sample.rows
+        if not len(rows):
+            return
+        known = np.flatnonzero(self.column.is_filled())
+        labels = self.how.labels_in(self.column.cells()[known].tolist())
+        target.labels = np.full(len(target.keys), None, object)
+        target.labels[known] = np.fromiter(labels, object)
+        target.labelled = rows[pd.notna(target.labels[rows.index])]
+        if self.several:
+            join_codes(target, target.labels, classes)
+
+# %% ../../nbs/plumbing/jobs/02_target.ipynb #4e637082
+class Search:
+    """A search for the rows that some questions are about, a chunk at a time."""
+
+    def __init__(self, questions: Sequence[Question], first: pd.DataFrame) -> None:
+        self.questions = questions
+        self.wanted = np.array([question.key.text for question in questions], np.uint64)
+        self.no_rows = first[:0]
+        self.asked: list[pd.DataFrame] = []
+        self.digests = [np.empty(0, np.uint64)]
+
+    def add(self, rows: pd.DataFrame, documents: list[Any]) -> None:
+        """Note the digests of the next rows, and keep those that a question may be about."""
+        digests = np.fromiter(map(digest, documents), np.uint64)
+        self.digests.append(digests)
+        self.asked.append(rows[np.isin(digests, self.wanted)])
+
+    def result(self, keys: pd.DataFrame) -> tuple[np.ndarray, Matches]:
+        """The digests of all the rows that were added, and the row of each question."""
+        digests = np.concatenate(self.digests)
+        asked = pd.concat(self.asked or [self.no_rows])
+        return digests, matched(self.questions, digests, asked, keys)
+
+# %% ../../nbs/plumbing/jobs/02_target.ipynb #edfa075e
 KEPT_CHUNKS = 6
 
 
@@ -252,21 +305,18 @@ def read_target(
     text = text_of(without(first, guessed), path, columns, model)
     keys = GroupKeys(grouping, first, path)
     several = getattr(model, "multilabel", False)
-    coded = ratings = None
-    labels = WholeColumn(0)
+    seed = model.random_state if isinstance(model.random_state, int) else 0
+    labels = ratings = None
     if label_names is not None:
         taken = [*text, *guessed]
-        coded, labelling = labels_columns(
-            first, path, taken, columns, label_names, several, classes
-        )
+        place, how = labels_columns(first, path, taken, columns, label_names, several, classes)
+        labels = OwnLabels(place, how, several, Sample(size, seed)) if place else None
     if columns.rating is not None:
         ratings = WholeColumn(find_column(first, columns.rating, path))
-    seed = model.random_state if isinstance(model.random_state, int) else 0
-    sample, labelled = (Sample(size, seed) for _ in range(2))
-    wanted = np.array([question.key.text for question in questions or ()], np.uint64)
+    sample = Sample(size, seed)
+    search = Search(questions or [], first)
     kept: list[pd.DataFrame] = []
-    asked = [first[:0]]
-    digests = [wanted[:0]]
+
     for n, chunk in enumerate(progress(chunks, f"Reading, up to {CHUNK_ROWS:,} rows a step")):
         documents = documents_in(chunk, text)
         rows = chunk.set_axis(keys.n_rows + np.arange(len(chunk)))
@@ -275,31 +325,19 @@ def read_target(
         sample.add(rows)
         for whole in filter(None, [ratings, *guesses.values()]):
             whole.add(chunk)
-        if coded:
-            cells = pd.Series(coded.cells(chunk, several), dtype=object).to_frame()
-            labels.add(cells)
-            labelled.add(rows[has_label(cells, 0)])
+        if labels:
+            labels.add(chunk, rows)
         if questions is not None:
-            digests.append(np.fromiter(map(digest, documents), np.uint64))
-            asked.append(rows[np.isin(digests[-1], wanted)])
+            search.add(rows, documents)
 
     groups = keys.frame()
-    every = np.concatenate(digests)
-    matches = matched(questions or [], every, pd.concat(asked[1:] or asked), groups)
     name = path.name if len(paths) == 1 else f"{path.name} and {len(paths) - 1} more"
-    target = Target(name, text, sample.rows[:: 1 if sample.is_whole else 2], groups, every, matches)
-    target.guesses = guesses
+    at_hand = sample.rows if sample.is_whole else sample.rows[::2]
+    target = Target(name, text, at_hand, groups, *search.result(groups), guesses=guesses)
     target.text_names = names_to_remember(first, text, bool(columns.text))
     target.chunks = lambda: iter(kept) if kept else read_chunks(paths, reading)
-    if len(labelled.rows):
-        known = np.flatnonzero(labels.is_filled())
-        target.labels = np.full(keys.n_rows, None, object)
-        target.labels[known] = np.fromiter(
-            labelling.labels_in(labels.cells()[known].tolist()), object
-        )
-        target.labelled = labelled.rows[pd.notna(target.labels[labelled.rows.index])]
-        if several:
-            join_codes(target, target.labels, classes)
+    if labels:
+        labels.give_to(target, classes)
     if ratings:
         target.ratings = read_ratings(ratings.cells(), columns.midpoint)
     return target

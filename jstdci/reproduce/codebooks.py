@@ -33,10 +33,7 @@ from ..text.codebooks import Codebook, read_codebook
 from ..text.encoders import embed
 from ..themes.estimator import Themes
 
-# %% ../../nbs/plumbing/reproduce/09_codebooks.ipynb #0bdcb5b5
-MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-
-
+# %% ../../nbs/plumbing/reproduce/09_codebooks.ipynb #8d7aa840
 def drawn(table: pd.DataFrame, seed: int) -> pd.DataFrame:
     """At most 3,000 distinct texts, at random."""
     table = table[table.text.str.strip() != ""].drop_duplicates("text")
@@ -45,7 +42,8 @@ def drawn(table: pd.DataFrame, seed: int) -> pd.DataFrame:
 
 def tasks(data: Path, seed: int) -> Iterator[tuple[str, Codebook, pd.DataFrame]]:
     """The name, the codebook and the labelled texts of each task. The last two have only names."""
-    tweets, meals = corpora.read_airline_tweets(data), corpora.read_restaurants(data)
+    tweets = corpora.read_airline_tweets(data)
+    meals = corpora.read_restaurants(data)
     posts = corpora.read_newsgroups(data).query("label != 'misc.forsale'")
     tops = {"comp": "computers", "rec": "recreation", "sci": "science", "talk": "politics"}
     subject = (
@@ -68,6 +66,9 @@ def tasks(data: Path, seed: int) -> Iterator[tuple[str, Codebook, pd.DataFrame]]
     for name, kinds in {"products": mds_domains(data, 0), "sentences": sentences}.items():
         table = pd.concat([own.assign(label=kind) for kind, own in kinds.items()])
         yield name, read_codebook(list(kinds)), drawn(table, seed)
+
+# %% ../../nbs/plumbing/reproduce/09_codebooks.ipynb #0a971051
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def keywords(book: Codebook, texts: pd.Series) -> np.ndarray:
@@ -103,7 +104,7 @@ def answers_alone(table: pd.DataFrame) -> np.ndarray:
     X = TfidfVectorizer(sublinear_tf=True, stop_words="english").fit_transform(table.text)
     return np.r_[table.label[:100], ComplementNB().fit(X[:100], table.label[:100]).predict(X[100:])]
 
-
+# %% ../../nbs/plumbing/reproduce/09_codebooks.ipynb #c3b22719
 def answered(model: Any, truth: pd.Series) -> Any:
     """A model, after five rounds of twenty answers."""
     for _ in range(5):
@@ -117,7 +118,8 @@ def race(
     """The score and the processor's seconds of each method, in order."""
     rows = []
     for method, run in methods.items():
-        start, result = time.process_time(), run()
+        start = time.process_time()
+        result = run()
         seconds = time.process_time() - start
         rows.append({"task": task, "method": method, "score": measure(result), "seconds": seconds})
     return rows

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['KEY_END', 'COLUMNS', 'DEFINITIONS', 'SKIP', 'SHOWN_CHARACTERS', 'LOOKS', 'SEARCHED_BYTES', 'digest', 'Key', 'key_in',
            'Question', 'shown', 'check_sheet_name', 'write_sheet', 'height_of', 'add_menu', 'workbook_of', 'silently',
-           'Sheet', 'read_sheet', 'sheet_in', 'has_asides', 'worksheets_of', 'has_keys', 'holds_answers',
+           'worksheets_of', 'Sheet', 'sheet_in', 'has_asides', 'read_sheet', 'has_keys', 'holds_answers',
            'check_unwritten']
 
 # %% ../../nbs/plumbing/tables/16_sheets.ipynb #9f24b5fe
@@ -198,25 +198,29 @@ def silently() -> Iterator[None]:
     finally:
         log.setLevel(level)
 
-# %% ../../nbs/plumbing/tables/16_sheets.ipynb #2b40905b
+# %% ../../nbs/plumbing/tables/16_sheets.ipynb #73304d77
+def worksheets_of(path: Path) -> Iterator[list[tuple[str, list[str]]]]:
+    """For each worksheet of a file, the place and the cells of each row, its header included."""
+    titles: list[Any] = [None]
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        titles = filled_sheets(path)
+    for title in titles:
+        with silently():
+            chunks = list(read_chunks([path], Reading(header=False, sheet=title)))
+        where = f", worksheet {title!r}" * (title != titles[0])
+        yield [("", list(chunks[0].columns))] * (chunks[0].columns[0] != "column1") + [
+            (place_of(chunk, row) + where, spelt(cells))
+            for chunk in chunks
+            for row, cells in enumerate(chunk.to_numpy(object).tolist())
+        ]
+
+# %% ../../nbs/plumbing/tables/16_sheets.ipynb #5e07e9b6
 @dataclass(frozen=True)
 class Sheet:
     """The questions in a file, and whether it holds anything else, such as a column of notes."""
 
     questions: list[Question]
     has_notes: bool
-
-
-def read_sheet(path: Path) -> Sheet:
-    """Read a sheet that `write_sheet` wrote, in whatever format and order it is now."""
-    pages = [page for rows in worksheets_of(path) if (page := sheet_in(rows, path))]
-    if not pages:
-        raise InputError(
-            f"{path} has no columns 'answer' and 'key'. Give a sheet that --ask wrote, with those "
-            "two columns kept."
-        )
-    questions = [question for page in pages for question in page.questions]
-    return Sheet(questions, has_asides(path) or any(page.has_notes for page in pages))
 
 
 def sheet_in(rows: list[tuple[str, list[str]]], path: Path) -> Sheet | None:
@@ -255,7 +259,7 @@ def sheet_in(rows: list[tuple[str, list[str]]], path: Path) -> Sheet | None:
         )
     return Sheet(questions, has_notes)
 
-
+# %% ../../nbs/plumbing/tables/16_sheets.ipynb #4ecd0ca1
 def has_asides(path: Path) -> bool:
     """Is this a workbook with comments, or with worksheets other than a table and its menu?"""
     if not is_zipfile(path):
@@ -267,20 +271,16 @@ def has_asides(path: Path) -> bool:
     return len(sheets) > 1 or any("comment" in part.lower() for part in parts)
 
 
-def worksheets_of(path: Path) -> Iterator[list[tuple[str, list[str]]]]:
-    """For each worksheet of a file, the place and the cells of each row, its header included."""
-    titles: list[Any] = [None]
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        titles = filled_sheets(path)
-    for title in titles:
-        with silently():
-            chunks = list(read_chunks([path], Reading(header=False, sheet=title)))
-        where = f", worksheet {title!r}" * (title != titles[0])
-        yield [("", list(chunks[0].columns))] * (chunks[0].columns[0] != "column1") + [
-            (place_of(chunk, row) + where, spelt(cells))
-            for chunk in chunks
-            for row, cells in enumerate(chunk.to_numpy(object).tolist())
-        ]
+def read_sheet(path: Path) -> Sheet:
+    """Read a sheet that `write_sheet` wrote, in whatever format and order it is now."""
+    pages = [page for rows in worksheets_of(path) if (page := sheet_in(rows, path))]
+    if not pages:
+        raise InputError(
+            f"{path} has no columns 'answer' and 'key'. Give a sheet that --ask wrote, with those "
+            "two columns kept."
+        )
+    questions = [question for page in pages for question in page.questions]
+    return Sheet(questions, has_asides(path) or any(page.has_notes for page in pages))
 
 # %% ../../nbs/plumbing/tables/16_sheets.ipynb #9775194e
 SEARCHED_BYTES = 4_000_000

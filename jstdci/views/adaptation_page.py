@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['DOUBTFUL', 'WHOLE', 'label_set', 'adaptation_page']
 
-# %% ../../nbs/plumbing/views/13_adaptation_page.ipynb #4667b314
+# %% ../../nbs/plumbing/views/13_adaptation_page.ipynb #65f884d0
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ import pandas as pd
 
 from ..adapt.classifier import CrossDomainClassifier
 from ..core.checks import InputError
-from ..estimates.conclusions import conclusions_of
+from ..estimates.conclusions import Conclusions, conclusions_of
 from ..estimates.estimates import Estimates
 from ..estimates.predictions import chance_right, ratings_of
 from ..estimates.standouts import RANKED
@@ -172,7 +172,7 @@ def _method(clf: CrossDomainClassifier, hidden: set[str]) -> str:
         method += f" The bridge between source and target was chiefly: {', '.join(pivots)}."
     return method
 
-# %% ../../nbs/plumbing/views/13_adaptation_page.ipynb #800d7be0
+# %% ../../nbs/plumbing/views/13_adaptation_page.ipynb #1825ffa4
 def _checks(
     clf: CrossDomainClassifier,
     docs: Documents,
@@ -199,6 +199,16 @@ def _checks(
         "source_shares": clf.source_ratio_,
     }
 
+# %% ../../nbs/plumbing/views/13_adaptation_page.ipynb #ab1df2a8
+def _standouts(conclusions: Conclusions, estimates: Estimates) -> dict[Hashable, list[str]]:
+    """For each grouping, the sentences on groups that stand out, but for the ranked class's."""
+    standouts = {}
+    for key in conclusions.groupings:
+        apart = conclusions.standouts(key)
+        focus = estimates.classes[ranked_by(estimates.by(key))]
+        standouts[key] = apart["sentence"][apart["class"] != focus].tolist()
+    return standouts
+
 
 def adaptation_page(
     clf: CrossDomainClassifier,
@@ -221,11 +231,6 @@ def adaptation_page(
     answered = table["answered"].to_numpy()
     texts = table["text"].tolist()
     conclusions = conclusions_of(estimates)
-    standouts = {}
-    for key in conclusions.groupings:
-        apart = conclusions.standouts(key)
-        focus = estimates.classes[ranked_by(estimates.by(key))]
-        standouts[key] = apart["sentence"][apart["class"] != focus].tolist()
     names = dict(enumerate(clf.classes_.tolist()))
     other = next(filter(is_other, names.values()), None)
     selections = Selections()
@@ -233,7 +238,7 @@ def adaptation_page(
         estimates=estimates,
         sides=[Side("Shares", "are", names, class_colours(names), other)],
         subjects={k: own for k, own in conclusions.subjects.items() if names[k] != other},
-        standouts=standouts,
+        standouts=_standouts(conclusions, estimates),
         rows=Rows(table["place"].to_numpy(), texts, labels, found.probabilities, answered),
         cards=_cards(clf, hidden),
         quote=lambda row, k: _explained(clf, docs[[table.index[row]]], quoted(texts[row]), k),
