@@ -86,10 +86,7 @@ def rater_called(totals: Totals, name: str | None) -> Rater:
     cure = f"Name one of {list(names)}." if names else "Fit with guesses=."
     raise InputError(f"There are no guesses called {name!r}. {cure}")
 
-# %% ../../nbs/5_estimates/13_audit.ipynb #0be20ea0
-MOST_GAIN = 4
-
-
+# %% ../../nbs/5_estimates/13_audit.ipynb #6ba820b9
 def count_of(
     expected: np.ndarray, n: np.ndarray, weights: np.ndarray, truth: np.ndarray, p: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -104,6 +101,9 @@ def count_of(
         axis=0
     )
     return n * moved(expected / np.maximum(n, 1e-9), error), n**2 * variance
+
+# %% ../../nbs/5_estimates/13_audit.ipynb #c582d650
+MOST_GAIN = 4
 
 
 def by_class_given(rater: Rater, truth: np.ndarray, level: float) -> np.ndarray:
@@ -145,7 +145,7 @@ def accuracy_by_class(rater: Rater, level: float) -> pd.DataFrame:
         table[f"{name}_high"] = np.fmax.reduce(found[:, n, 2])
     return table
 
-# %% ../../nbs/5_estimates/13_audit.ipynb #d3d57cfb
+# %% ../../nbs/5_estimates/13_audit.ipynb #8921825a
 def difference_of(first: Rater, second: Rater) -> tuple[float, float, float]:
     """The first's accuracy less the second's, its standard error, and the reach of the skips."""
     a, b = first.number, second.number
@@ -168,7 +168,7 @@ def difference_of(first: Rater, second: Rater) -> tuple[float, float, float]:
     unanswered = rest.rows[a, b] / n_rows
     return gain / n_rows + unanswered * w @ errors, unanswered * variance**0.5, unanswered * slack
 
-
+# %% ../../nbs/5_estimates/13_audit.ipynb #e52e8e70
 def comparisons_of(totals: Totals, level: float) -> pd.DataFrame:
     """For each pair of columns of guesses, the difference in accuracy, and which is `better`."""
     names = totals.guess_names

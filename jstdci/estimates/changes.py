@@ -22,7 +22,7 @@ from .shares import LEAST_ROWS, Shares
 from ..tables.groups import MISSING_GROUP, period_of
 from ..tables.rows import groups_of
 
-# %% ../../nbs/5_estimates/14_changes.ipynb #e4ce591e
+# %% ../../nbs/5_estimates/14_changes.ipynb #da0c7122
 FINISHED = 2 / 3
 
 
@@ -47,7 +47,7 @@ def in_unfinished_period(shares: Shares) -> np.ndarray:
     is_short = sizes.iloc[-1] < FINISHED * sizes.iloc[-4:-1].median()
     return periods.eq(sizes.index[-1]).to_numpy() & is_short
 
-
+# %% ../../nbs/5_estimates/14_changes.ipynb #7f74016a
 def changes_of(shares: Shares, level: float = 0.9) -> pd.DataFrame:
     """Each class's change from one value of the last key to the next, with a `verdict`."""
     series = series_of(shares)
@@ -78,7 +78,7 @@ def changes_of(shares: Shares, level: float = 0.9) -> pd.DataFrame:
     table["verdict"] = verdicts[np.select(list(cases.values()), range(len(cases)), -1)]
     return table
 
-# %% ../../nbs/5_estimates/14_changes.ipynb #5e95194f
+# %% ../../nbs/5_estimates/14_changes.ipynb #868e2e48
 LONGEST_SPIKE = 3
 
 
@@ -109,7 +109,7 @@ def ends_of(shape: Shape, sizes: np.ndarray) -> np.ndarray:
     weights = np.array([~inside, inside]) * sizes
     return weights / weights.sum(axis=1, keepdims=True)
 
-
+# %% ../../nbs/5_estimates/14_changes.ipynb #682af987
 def z_of_shapes(shapes: list[Shape], counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """Shapes × classes: the evidence against luck, given periods × classes of counts."""
     starts, stops = np.array([shape[1:] for shape in shapes]).T

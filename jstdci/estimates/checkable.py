@@ -24,7 +24,7 @@ from ..tables.answers import Choices, Label, Labels
 from ..tables.columns import label_key
 from ..tables.rows import keys_of
 
-# %% ../../nbs/5_estimates/20_checkable.ipynb #a941d4ff
+# %% ../../nbs/5_estimates/20_checkable.ipynb #a548b93c
 def read_answers(given: Mapping[int, object], choices: Choices) -> dict[int, Labels | None]:
     """Some rows' answers as a study holds them."""
     return {row: choices.read(answer, f"row {row}") for row, answer in given.items()}
@@ -37,7 +37,7 @@ def column_of(name: Label, classes: np.ndarray) -> int:
         raise InputError(f"{name!r} is not a class. Name one of {classes.tolist()[:12]}.")
     return keys.index(label_key(name))
 
-
+# %% ../../nbs/5_estimates/20_checkable.ipynb #50c03095
 def with_draw(study: Study[L], inclusion: Mapping[int, float]) -> Study[L]:
     """A study that knows of a draw which was made elsewhere."""
     blank = study.first.predictions.blank
@@ -48,7 +48,7 @@ def with_draw(study: Study[L], inclusion: Mapping[int, float]) -> Study[L]:
     }
     return replace(study, answers=study.answers.drawing(drawn)) if drawn else study
 
-
+# %% ../../nbs/5_estimates/20_checkable.ipynb #9d35f2a0
 UNCHECKED = "Nothing has been checked, so the accuracy is unknown. Check 100 rows to measure it."
 
 
@@ -74,7 +74,7 @@ def verdict_of(estimates: Estimates) -> str:
         verdict += f" {n_skipped:,} more were skipped, and widen every interval."
     return " ".join([verdict, *verdicts_on_guesses(estimates)])
 
-
+# %% ../../nbs/5_estimates/20_checkable.ipynb #04266c9e
 def verdicts_on_guesses(estimates: Estimates) -> Iterator[str]:
     """How good each column of guesses is, and which are better than which."""
     for name in estimates.totals.guess_names:
@@ -88,7 +88,7 @@ def verdicts_on_guesses(estimates: Estimates) -> Iterator[str]:
         if not np.isnan(difference[0]):
             yield f"{first!r} differs from {second!r} by {points(*difference)}. {verdict}"
 
-# %% ../../nbs/5_estimates/20_checkable.ipynb #ee140f07
+# %% ../../nbs/5_estimates/20_checkable.ipynb #204c401b
 def study_of(model: "Checkable[L]") -> Study[L]:
     """A model's study, which must have some rows."""
     check_is_fitted(model)
@@ -96,7 +96,7 @@ def study_of(model: "Checkable[L]") -> Study[L]:
         raise InputError("This model has no target. Fit it with one, or use for_batch.")
     return model.study_
 
-
+# %% ../../nbs/5_estimates/20_checkable.ipynb #72d80803
 class Checkable(Generic[L]):
     """The methods of a fitted model that concern its target as a whole."""
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['with_parents', 'Estimates', 'counted']
 
-# %% ../../nbs/5_estimates/16_estimates.ipynb #b8227f2b
+# %% ../../nbs/5_estimates/16_estimates.ipynb #00afe2e4
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
@@ -22,7 +22,7 @@ from .standouts import standouts_of
 from .totals import Parents, Totals
 from ..tables.groups import period_of
 
-# %% ../../nbs/5_estimates/16_estimates.ipynb #98e057f3
+# %% ../../nbs/5_estimates/16_estimates.ipynb #252a5dc1
 def with_parents(table: pd.DataFrame, above: pd.DataFrame, parents: Parents) -> pd.DataFrame:
     """A table of the classes' shares, with the lines of the parents' after them in each group."""
     n_parents, n_classes = parents.members.shape
@@ -40,7 +40,7 @@ def with_parents(table: pd.DataFrame, above: pd.DataFrame, parents: Parents) -> 
     both.insert(at + 1, "is_parent", ([False] * n_classes + [True] * n_parents) * n_groups)
     return both
 
-
+# %% ../../nbs/5_estimates/16_estimates.ipynb #80f16e79
 @dataclass(frozen=True, eq=False)
 class Estimates:
     """Shares, changes, accuracy and standouts, with intervals where there are answers."""
@@ -112,7 +112,7 @@ class Estimates:
         """About how many more answers would narrow every group's intervals to `width`."""
         return answers_needed(self.by(*self.keys), width, level)
 
-
+# %% ../../nbs/5_estimates/16_estimates.ipynb #10b1d0bf
 def counted(
     classes: np.ndarray, labels: np.ndarray, blank: np.ndarray, keys: pd.DataFrame
 ) -> Estimates:

@@ -14,14 +14,14 @@ from scipy.special import ndtri
 
 from ..core.checks import InputError
 
-# %% ../../nbs/5_estimates/04_intervals.ipynb #be5f2967
-DEPENDENCE = 1.3
-
-
+# %% ../../nbs/5_estimates/04_intervals.ipynb #acb9ed13
 def stands_for(inclusion: np.ndarray, n_rows: float) -> np.ndarray:
     """w: the share of the unanswered rows that each drawn one stands for, of so many in all."""
     weights = np.maximum(n_rows / (len(inclusion) * inclusion) - 1, 0.01)
     return weights / weights.sum()
+
+# %% ../../nbs/5_estimates/04_intervals.ipynb #8f4910d9
+DEPENDENCE = 1.3
 
 
 def mean_error(
@@ -34,7 +34,7 @@ def mean_error(
     foreseen = expected * (1 - expected)
     return w @ errors, DEPENDENCE * w**2 @ (seen + foreseen) / 2
 
-# %% ../../nbs/5_estimates/04_intervals.ipynb #aba8b3a7
+# %% ../../nbs/5_estimates/04_intervals.ipynb #d3d642ce
 class Estimate(NamedTuple):
     """A mean, the ends of its interval, and any p-value of its being zero."""
 
@@ -58,13 +58,13 @@ def wilson(share: np.ndarray, size: np.ndarray, level: float) -> tuple[np.ndarra
     reach = np.sqrt(pad * share * (1 - share) + pad**2 / 4) / (1 + pad)
     return np.clip(centre - reach, 0, share), np.clip(centre + reach, share, 1)
 
-
+# %% ../../nbs/5_estimates/04_intervals.ipynb #9918f32e
 def effective_size(share: np.ndarray, expected: np.ndarray, variance: np.ndarray) -> np.ndarray:
     """The size of a plain sample with this variance, where the model `expected` another share."""
     typical = np.clip((share + expected) / 2, 1e-4, 1 - 1e-4)
     return typical * (1 - typical) / (variance + 1e-12)
 
-
+# %% ../../nbs/5_estimates/04_intervals.ipynb #6e6f0838
 def moved(share: np.ndarray, change: np.ndarray) -> np.ndarray:
     """The share plus the change, bent so as to stay between 0 and 1."""
     half_room = np.where(change < 0, share, 1 - share) / 2 + 1e-12

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..core.model_file import saved_as
 
-# %% ../../nbs/5_estimates/05_label_shift.ipynb #816182c8
+# %% ../../nbs/5_estimates/05_label_shift.ipynb #0d1643c9
 LEAST_GAP = 0.25  # a poorer model's differences are more its quirks than the truth's
 
 
@@ -34,7 +34,7 @@ class Reference:
         stretch = np.where(self.variance > 0, 1 / np.clip(self.gap, LEAST_GAP, 1) - 1, 0)
         return change * stretch * real / (real + luck)
 
-
+# %% ../../nbs/5_estimates/05_label_shift.ipynb #6585c11a
 def reference_of(probabilities: np.ndarray, shares: np.ndarray | None = None) -> Reference:
     """The reference of an honest model. By default, the shares are the mean probabilities."""
     mean = probabilities.mean(axis=0)

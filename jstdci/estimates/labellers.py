@@ -22,7 +22,7 @@ from ..tables.answers import Choices, Label, Labels
 from ..tables.sheets import digest
 from ..text.documents import Documents
 
-# %% ../../nbs/5_estimates/18_labellers.ipynb #4453a950
+# %% ../../nbs/5_estimates/18_labellers.ipynb #913be90c
 class Lesson(NamedTuple):
     """An answer to learn from."""
 
@@ -35,7 +35,7 @@ class Lesson(NamedTuple):
         """The document that it brings."""
         return self.about.texts[0] if isinstance(self.about, Documents) else str(self.about)
 
-
+# %% ../../nbs/5_estimates/18_labellers.ipynb #286e9d35
 class Labeller(Protocol):
     """A model, and the rows that it labels."""
 

@@ -51,7 +51,7 @@ def predictions_of(
     labels = link.chosen(probabilities) & ~blank[:, None]
     return Predictions(probabilities, labels, link.confidence(probabilities), blank)
 
-# %% ../../nbs/5_estimates/06_predictions.ipynb #96b1fdb4
+# %% ../../nbs/5_estimates/06_predictions.ipynb #4bc292fb
 def ratings_of(found: Predictions, multilabel: bool) -> tuple[np.ndarray, np.ndarray]:
     """Rows × raters × classes of labels, and rows × raters of who gave one. Ours come first."""
     labels = [found.labels]
@@ -62,14 +62,14 @@ def ratings_of(found: Predictions, multilabel: bool) -> tuple[np.ndarray, np.nda
         labels += [Link(multilabel).chosen(column) for column in columns]
     return np.stack(labels, axis=1) & given[:, :, None], given
 
-
+# %% ../../nbs/5_estimates/06_predictions.ipynb #68bde109
 def chance_right(labels: np.ndarray, probabilities: np.ndarray, multilabel: bool) -> np.ndarray:
     """The probability that a row has just these labels, which are on the last axis."""
     if multilabel:
         return np.where(labels, probabilities, 1 - probabilities).prod(axis=-1)
     return (labels * probabilities).sum(axis=-1)
 
-
+# %% ../../nbs/5_estimates/06_predictions.ipynb #4764053f
 @dataclass(frozen=True, eq=False)
 class Agreement:
     """Sums over some rows. The first two are raters × raters, and the others raters × classes."""
