@@ -27,7 +27,7 @@ from .tables.reading import read_table
 
 Folder = str | PathLike[str]
 
-# %% ../nbs/plumbing/corpora.ipynb #55642e16
+# %% ../nbs/plumbing/corpora.ipynb #a9bbefe9
 class _Corpus(NamedTuple):
     title: str
     path: str
@@ -37,7 +37,7 @@ class _Corpus(NamedTuple):
 
 _BLITZER = "Blitzer, Dredze and Pereira 2007", "www.cs.jhu.edu/~mdredze/datasets/sentiment/"
 _WEBIS = "Prettenhofer and Stein 2010", "webis.de/data/webis-cls-10.html"
-_CORPORA = {
+_OF_THE_PAPERS = {
     "mds": _Corpus("Multi-Domain Sentiment", "sorted_data_acl", *_BLITZER),
     "mds-counts": _Corpus("Multi-Domain Sentiment, as counts", "processed_acl", *_BLITZER),
     "movies": _Corpus(
@@ -60,6 +60,10 @@ _CORPORA = {
     ),
     "webis": _Corpus("Webis-CLS-10", "cls-acl10-unprocessed", *_WEBIS),
     "en-de": _Corpus("Webis-CLS-10's word pairs", "dictionaries/dict_en_de.csv", *_WEBIS),
+}
+
+# %% ../nbs/plumbing/corpora.ipynb #bb586aae
+_FURTHER = {
     "uci": _Corpus(
         "Sentiment Labelled Sentences",
         "uci_sentences",
@@ -111,6 +115,10 @@ _CORPORA = {
         "Panichella et al. 2015",
         "the paper's replication package",
     ),
+}
+
+# %% ../nbs/plumbing/corpora.ipynb #e5cb5eb2
+_LEXICONS = {
     "mpqa": _Corpus(
         "MPQA subjectivity lexicon",
         "lexicons/subjclueslen1-HLTEMNLP05.tff",
@@ -124,6 +132,7 @@ _CORPORA = {
         "www.cs.uic.edu/~liub/FBS/sentiment-analysis.html",
     ),
 }
+_CORPORA = _OF_THE_PAPERS | _FURTHER | _LEXICONS
 
 # %% ../nbs/plumbing/corpora.ipynb #805d3819
 def locate(data: Folder, name: str, *parts: str) -> Path:

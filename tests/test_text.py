@@ -2,7 +2,7 @@
 
 import pickle
 import unicodedata
-from functools import partialmethod
+from functools import partial
 from itertools import pairwise, product
 
 import pandas as pd
@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from jstdci import CrossDomainClassifier, Tokenizer
 from jstdci.adapt.fitting import UNHEARD
 from jstdci.corpora import load_example
-from jstdci.text.documents import Documents
+from jstdci.text.documents import batches
 from jstdci.text.domains import split_domains
 from jstdci.text.inputs import as_documents
 from jstdci.text.languages import tokenizer_for
@@ -155,7 +155,7 @@ def test_a_corpus_in_batches_has_the_same_counts(monkeypatch):
     books, kitchen = load_example()
     domains, _ = split_domains(books.text[::10], books.label[::10], ["", *kitchen.text[::10]])
     whole = domains.count(Tokenizer.everyday())
-    monkeypatch.setattr(Documents, "batches", partialmethod(Documents.batches, 7))
+    monkeypatch.setattr("jstdci.text.domains.batches", partial(batches, size=7))
     parts = domains.count(Tokenizer.everyday())
     assert parts.terms.names == whole.terms.names
     assert (parts.source != whole.source).nnz == (parts.target != whole.target).nnz == 0

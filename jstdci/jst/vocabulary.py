@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Census', 'take_census', 'Vocabulary', 'common_terms', 'choose_vocabulary', 'rank_words']
 
-# %% ../../nbs/1_jst/08_vocabulary.ipynb #9defb082
+# %% ../../nbs/1_jst/08_vocabulary.ipynb #c93a23de
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
@@ -14,13 +14,13 @@ import numpy as np
 from ..core.checks import InputError
 from ..core.model_file import saved_as
 from ..text.clauses import NEGATED
-from ..text.documents import Documents
+from ..text.documents import Documents, unrolled
 from ..text.lexicons import Lexicon
 from ..text.privacy import joined, no_words, public_terms, shareable, testimony
 from ..text.terms import document_frequency
 from ..text.tokens import Tokenizer
 
-# %% ../../nbs/1_jst/08_vocabulary.ipynb #7ca5a6b8
+# %% ../../nbs/1_jst/08_vocabulary.ipynb #4f86280f
 @dataclass(frozen=True)
 class Census:
     """What a corpus, or a part of one, holds."""
@@ -50,7 +50,7 @@ def take_census(docs: Documents, tokenizer: Tokenizer) -> Census:
         return Counter({word: int(n) for word, n in zip(words, values.tolist(), strict=False) if n})
 
     docs = tokenizer.split(docs)
-    terms = tokenizer.apply(docs).unrolled()
+    terms = unrolled(tokenizer.apply(docs))
     unabridged = replace(tokenizer, stop_words=None).apply(docs)  # a stop word is company too
     return Census(
         len(docs),
@@ -60,7 +60,7 @@ def take_census(docs: Documents, tokenizer: Tokenizer) -> Census:
         dict(zip(unabridged.words, testimony(unabridged), strict=True)),
     )
 
-# %% ../../nbs/1_jst/08_vocabulary.ipynb #8f57de40
+# %% ../../nbs/1_jst/08_vocabulary.ipynb #a329cb55
 @saved_as("jst.Vocabulary")
 @dataclass(frozen=True)
 class Vocabulary:
@@ -77,7 +77,7 @@ class Vocabulary:
 
     def encode(self, docs: Documents) -> Documents:
         """The documents as tokens of this vocabulary. Encoding them again changes nothing."""
-        return replace(self.tokenizer.apply(docs).unrolled().restrict(self.terms), form="tokens")
+        return replace(unrolled(self.tokenizer.apply(docs)).restrict(self.terms), form="tokens")
 
 
 def common_terms(

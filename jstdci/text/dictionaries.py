@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['DictionarySource', 'load_dictionary', 'translate']
 
-# %% ../../nbs/plumbing/text/15_dictionaries.ipynb #a644e291
+# %% ../../nbs/plumbing/text/15_dictionaries.ipynb #43fdd42b
 import re
 from collections.abc import Mapping
 from functools import cache
@@ -15,7 +15,7 @@ from pathlib import Path
 import regex
 
 from ..core.checks import InputError
-from .documents import Documents, from_texts
+from .documents import Documents, from_texts, rewrite
 from .lexicons import read_pairs
 from .markup import visible
 from .words import UNSPACED, whole_word, word_spans
@@ -50,7 +50,7 @@ def load_dictionary(source: DictionarySource) -> dict[str, str]:
         raise InputError("The dictionary is empty. Give pairs of a word and its translation.")
     return dictionary
 
-# %% ../../nbs/plumbing/text/15_dictionaries.ipynb #4934df25
+# %% ../../nbs/plumbing/text/15_dictionaries.ipynb #9d70687c
 def translate(docs: Documents, dictionary: Mapping[str, str]) -> Documents:
     """Rewrite the words of the source's documents that the dictionary knows."""
     if docs.form == "text":
@@ -58,7 +58,7 @@ def translate(docs: Documents, dictionary: Mapping[str, str]) -> Documents:
         if (translated := _translated_texts(texts, dictionary)) != texts:
             return from_texts(translated)
     elif not dictionary.keys().isdisjoint(docs.words):
-        return docs.rewrite([dictionary.get(word, word) for word in docs.words])
+        return rewrite(docs, [dictionary.get(word, word) for word in docs.words])
     raise InputError(
         "The dictionary translates no word of the source. "
         "Its first column, or its keys, must be in the source's language."

@@ -6,7 +6,7 @@
 __all__ = ['BY_DOMAIN', 'domain_ids', 'DomainClassifier', 'source_rows', 'Form', 'form_of', 'Counts', 'Domains', 'split_domains',
            'target_alone', 'class_shares', 'given_shares', 'check_positive']
 
-# %% ../../nbs/plumbing/text/17_domains.ipynb #24fb795d
+# %% ../../nbs/plumbing/text/17_domains.ipynb #d4ea3a6d
 import warnings
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ from sklearn.utils.validation import column_or_1d
 
 from ..core.checks import InputError, encode_labels
 from ..core.model_file import saved_as
-from .documents import Documents, concatenate
+from .documents import Documents, batches, concatenate
 from .inputs import as_documents, is_named
 from .terms import Terms
 from .tokens import Tokenizer
@@ -144,7 +144,7 @@ def form_of(X: Any, docs: Documents, vocabulary: Any) -> Form:
     """The form of `X`, which `as_documents` turned into `docs`."""
     return Form(docs.words, vocabulary is not None) if _is_matrix(X, docs) else Form(None, True)
 
-# %% ../../nbs/plumbing/text/17_domains.ipynb #6dc8f0df
+# %% ../../nbs/plumbing/text/17_domains.ipynb #7ac32090
 @dataclass(frozen=True, eq=False)
 class Counts:
     """The documents of `Domains` as count matrices with the same columns."""
@@ -187,18 +187,19 @@ class Domains:
         """The source, its unlabelled documents and the target, tokenised as one corpus."""
         parts = [self.source, self.unlabelled, self.target]
         docs = concatenate([part for part in parts if len(part)])
-        batches = list(map(tokenizer.apply, docs.batches() if docs.form == "text" else [docs]))
-        docs = concatenate(batches) if len(batches) > 1 else batches[0]
+        tokenised = list(map(tokenizer.apply, batches(docs) if docs.form == "text" else [docs]))
+        docs = concatenate(tokenised) if len(tokenised) > 1 else tokenised[0]
         if len(self.source) and not docs.offsets[len(self.source)]:
             raise InputError("The source documents are empty, or hold only stop words.")
         return docs
 
     def apart(self, docs: Documents) -> list[Documents]:
         """Cut that one corpus into its three parts again."""
-        a, b = len(self.source), len(self.source) + len(self.unlabelled)
+        a = len(self.source)
+        b = a + len(self.unlabelled)
         return [docs.run(0, a), docs.run(a, b), docs.run(b, len(docs))]
 
-
+# %% ../../nbs/plumbing/text/17_domains.ipynb #95d7ddad
 def split_domains(
     X: Any,
     y: Any,
@@ -211,15 +212,13 @@ def split_domains(
     docs = as_documents(X, vocabulary)
     is_source, y = source_rows(len(docs), y, target, sample_domain)
     classes, labels = encode_labels(y, int(is_source.sum()))
+    ids = domain_ids(1 if sample_domain is None else sample_domain, len(docs))
+    more = docs[:0] if unlabelled is None else _like(docs, unlabelled, vocabulary, "unlabelled")
     domains = Domains(
         source=docs[is_source],
         labels=labels,
-        source_domain=domain_ids(1 if sample_domain is None else sample_domain, len(docs))[
-            is_source
-        ],
-        unlabelled=docs[:0]
-        if unlabelled is None
-        else _like(docs, unlabelled, vocabulary, "unlabelled"),
+        source_domain=ids[is_source],
+        unlabelled=more,
         target=docs[~is_source] if target is None else _like(docs, target, vocabulary, "target"),
         form=form_of(X, docs, vocabulary),
     )
@@ -228,7 +227,8 @@ def split_domains(
 
 def target_alone(target: Any, vocabulary: Any = None) -> Domains:
     """A target with no source."""
-    docs, none = as_documents(target, vocabulary), np.empty(0, int)
+    docs = as_documents(target, vocabulary)
+    none = np.empty(0, int)
     return Domains(docs[:0], none, none, docs[:0], docs, form_of(target, docs, vocabulary))
 
 

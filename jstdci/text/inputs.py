@@ -24,7 +24,7 @@ from ..core.checks import MAX_CHARACTERS, MAX_TOKENS, InputError
 from ..tables.columns import text_columns
 from .documents import Documents, TextColumn, from_column, from_texts, from_tokens
 
-# %% ../../nbs/plumbing/text/02_inputs.ipynb #22b771a2
+# %% ../../nbs/plumbing/text/02_inputs.ipynb #2ae1b6fa
 def as_documents(X: Any, vocabulary: Any = None) -> Documents:
     """Turn texts, token lists, `{term: count}` mappings or a count matrix into `Documents`."""
     if isinstance(X, Documents):
@@ -57,25 +57,16 @@ def is_named(X: Any) -> bool:
     return isinstance(X, pd.DataFrame) and all(isinstance(name, str) for name in X.columns)
 
 
-def raw_texts(texts: Any) -> list[str]:
-    """The texts as a list of strings, with "" for a missing one."""
-    docs = as_documents(texts)
-    if docs.form != "text":
-        raise InputError("This needs raw text. For tokens or counts, use JST.top_words.")
-    return docs.texts
-
-
-_INVISIBLE = regex.compile(r"[\s\p{Cc}\p{Cs}\p{Bidi_Control}\ufffe\uffff]+")
-
-
-def one_line(text: str) -> str:
-    """`text` with each run of white space or control characters as one space."""
-    text = " ".join(text.split())
-    return text if text.isprintable() else _INVISIBLE.sub(" ", text).strip()
-
-
 def _holds_arrow_text(X: pd.Series) -> bool:
     return isinstance(X.array, pd.arrays.ArrowExtensionArray) and X.dtype.type is str
+
+# %% ../../nbs/plumbing/text/02_inputs.ipynb #1b3fd634
+def _check_size(documents: Iterable[Collection[Any]], limit: int, unit: str) -> None:
+    for d, size in enumerate(map(len, documents)):
+        if size > limit:
+            raise InputError(
+                f"Document {d + 1} has {size:,} {unit}; the limit is {limit:,}. Split it up."
+            )
 
 
 def _from_items(items: list[Any], vocabulary: Any) -> Documents:
@@ -108,15 +99,7 @@ def _from_items(items: list[Any], vocabulary: Any) -> Documents:
         "Reshape your data if it is one row of counts."
     )
 
-
-def _check_size(documents: Iterable[Collection[Any]], limit: int, unit: str) -> None:
-    for d, size in enumerate(map(len, documents)):
-        if size > limit:
-            raise InputError(
-                f"Document {d + 1} has {size:,} {unit}; the limit is {limit:,}. Split it up."
-            )
-
-
+# %% ../../nbs/plumbing/text/02_inputs.ipynb #1ed990cb
 def _from_matrix(X: Any, vocabulary: Any) -> Documents:
     try:
         X = sparse.csr_array(check_array(X, accept_sparse="csr", dtype=float, copy=True))
@@ -136,3 +119,20 @@ def _from_matrix(X: Any, vocabulary: Any) -> Documents:
     X.eliminate_zeros()
     ids, offsets = X.indices.astype(np.int32), X.indptr.astype(np.int64)
     return Documents(words, ids, offsets, "counts", X.data)
+
+# %% ../../nbs/plumbing/text/02_inputs.ipynb #019dac85
+def raw_texts(texts: Any) -> list[str]:
+    """The texts as a list of strings, with "" for a missing one."""
+    docs = as_documents(texts)
+    if docs.form != "text":
+        raise InputError("This needs raw text. For tokens or counts, use JST.top_words.")
+    return docs.texts
+
+
+_INVISIBLE = regex.compile(r"[\s\p{Cc}\p{Cs}\p{Bidi_Control}\ufffe\uffff]+")
+
+
+def one_line(text: str) -> str:
+    """`text` with each run of white space or control characters as one space."""
+    text = " ".join(text.split())
+    return text if text.isprintable() else _INVISIBLE.sub(" ", text).strip()

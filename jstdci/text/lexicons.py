@@ -53,8 +53,7 @@ def _merged(entries: Iterable[tuple[str, float]]) -> Lexicon:
         if len(values) < 2 or min(values) * max(values) > 0
     }
 
-# %% ../../nbs/plumbing/text/14_lexicons.ipynb #9e0ee520
-_OPINION_LISTS = {"positive-words.txt": 1.0, "negative-words.txt": -1.0}
+# %% ../../nbs/plumbing/text/14_lexicons.ipynb #7af572f3
 _EMOJI = {
     3.0: "😍🥰🤩😻❤♥❣💕💖💗💘💙💚💛💜🧡🤍💓💞💝😘🥳💯🏆🥇🫶",
     2.0: "😀😃😄😁😆😊☺🙂😇😋😎🤗😺😸😙😚😗👍👌👏🙌🎉🎊✨🌟⭐💪✅✔🤤🥂💐🌹",
@@ -81,6 +80,9 @@ def feedback_lexicon() -> Lexicon:
             valence, entries = line.split(": ")
             lexicon |= dict.fromkeys(entries.split(", "), float(valence))
     return lexicon
+
+# %% ../../nbs/plumbing/text/14_lexicons.ipynb #3f94e371
+_OPINION_LISTS = {"positive-words.txt": 1.0, "negative-words.txt": -1.0}
 
 
 def _mpqa_entries(path: Path) -> Iterator[tuple[str, Any]]:
@@ -123,7 +125,7 @@ def _file_entries(path: Path) -> Iterable[tuple[str, Any]]:
         log.info(f"Took the first row of {path}, {header}, for a header.")
     return rows
 
-
+# %% ../../nbs/plumbing/text/14_lexicons.ipynb #e0f31fe4
 def _some(entries: Sequence[str]) -> str:
     return ", ".join(f"“{entry}”" for entry in entries[:20]) + ", …" * (len(entries) > 20)
 

@@ -45,7 +45,7 @@ def _blocks(docs: Documents, new_ids: np.ndarray, least: int = 0) -> Iterator[Do
         block = docs.run(start, stop)
         yield replace(block, ids=new_ids.take(block.ids))
 
-# %% ../../nbs/plumbing/text/12_terms.ipynb #7b15dc02
+# %% ../../nbs/plumbing/text/12_terms.ipynb #ab2d12c5
 def document_frequency(counts: sparse.csr_array) -> np.ndarray:
     """The number of documents that hold each term."""
     frequency, step = np.zeros(counts.shape[1], np.int64), max(BLOCK_TOKENS, counts.shape[1])
@@ -70,7 +70,43 @@ def _frequent_pairs(docs: Documents, new_ids: np.ndarray, n_words: int, min_df: 
     keys = later[kept]
     return keys[keys > 0] - 1
 
+# %% ../../nbs/plumbing/text/12_terms.ipynb #d76c4af4
+def _counted(docs: Documents, pairs: np.ndarray | int, width: int, dtype: type) -> sparse.csr_array:
+    """A count matrix. `docs.ids` and `pairs` hold each token's two columns, or -1 for none."""
+    columns = np.empty((len(docs.ids), 2), np.int32)
+    columns[:, 0] = docs.ids
+    columns[:, 1] = pairs
+    weights: np.ndarray = np.ones(columns.shape, dtype)
+    if docs.weights is not None:
+        weights[:, 0] = docs.weights
+        weights[:-1, 1] = np.minimum(docs.weights[:-1], docs.weights[1:])
+    filled = np.flatnonzero(columns >= 0)
+    starts = np.searchsorted(filled, 2 * docs.offsets).astype(np.int32)
+    entries = weights.take(filled), columns.take(filled), starts
+    # Going by way of columns sorts each row's terms without comparing any.
+    by_column = sparse.csr_array(entries, (len(docs), width)).tocsc()
+    by_column.sum_duplicates()
+    return by_column.tocsr()
 
+# %% ../../nbs/plumbing/text/12_terms.ipynb #b2a2fc0e
+def _stacked(
+    blocks: Iterator[sparse.csr_array], shape: tuple[int, int], room: int, dtype: type
+) -> sparse.csr_array:
+    """The blocks one below another, given that they hold at most `room` entries."""
+    values: np.ndarray = np.empty(room, dtype)
+    columns = np.empty(room, np.int32)
+    ends = [np.zeros(1, np.int32 if room < 2**31 else np.int64)]
+    n = 0
+    for block in blocks:
+        ends.append(block.indptr[1:].astype(ends[0].dtype) + n)
+        values[n : n + block.nnz] = block.data
+        columns[n : n + block.nnz] = block.indices
+        n += block.nnz
+    for array in (values, columns):
+        array.resize(n, refcheck=False)
+    return sparse.csr_array((values, columns, np.concatenate(ends)), shape)
+
+# %% ../../nbs/plumbing/text/12_terms.ipynb #50d778b6
 @saved_as("terms")
 @dataclass(frozen=True, eq=False, repr=False)
 class Terms:
@@ -135,40 +171,18 @@ class Terms:
 
     def count(self, docs: Documents, dtype: type = float) -> sparse.csr_array:
         """How often each term (column) occurs in each document (row)."""
-        room, shape = 2 * len(docs.ids), (len(docs), len(self))
-        if not room:
+        shape = len(docs), len(self)
+        if not len(docs.ids):
             return sparse.csr_array(shape, dtype=dtype)
-        # Room that is never written costs no memory, whereas stacking the blocks would double it.
-        values: np.ndarray = np.empty(room, dtype)
-        columns = np.empty(room, np.int32)
-        n, ends = 0, [np.zeros(1, np.int32 if room < 2**31 else np.int64)]
-        for part in _blocks(docs, self._columns_of(docs), least=len(self) // 4):
-            block = self._count_block(part, dtype)
-            ends.append(block.indptr[1:].astype(ends[0].dtype) + n)
-            filled = slice(n, n := n + block.nnz)
-            values[filled], columns[filled] = block.data, block.indices
-        for array in (values, columns):
-            array.resize(n, refcheck=False)
-        return sparse.csr_array((values, columns, np.concatenate(ends)), shape)
+        parts = _blocks(docs, self._columns_of(docs), least=len(self) // 4)
+        blocks = (_counted(part, self._pair_columns(part), len(self), dtype) for part in parts)
+        return _stacked(blocks, shape, 2 * len(docs.ids), dtype)
 
-    def _count_block(self, docs: Documents, dtype: type) -> sparse.csr_array:
-        # Each token has two slots, for its word and for the pair that it starts.
-        columns = np.full((len(docs.ids), 2), -1, np.int32)
-        weights: np.ndarray = np.ones(columns.shape, dtype)
-        columns[:, 0] = docs.ids
-        if len(self.pairs) and docs.form != "counts":
-            found = self._pair_index.get_indexer(_pair_keys(docs, len(self.words)))
-            columns[:, 1] = found + len(self.words) * (found >= 0)
-        if docs.weights is not None:
-            weights[:, 0] = docs.weights
-            weights[:-1, 1] = np.minimum(docs.weights[:-1], docs.weights[1:])
-        filled = np.flatnonzero(columns >= 0)
-        starts = np.searchsorted(filled, 2 * docs.offsets).astype(np.int32)
-        entries = weights.take(filled), columns.take(filled), starts
-        # Going by way of columns sorts each row's terms without comparing any.
-        by_column = sparse.csr_array(entries, (len(docs), len(self))).tocsc()
-        by_column.sum_duplicates()
-        return by_column.tocsr()
+    def _pair_columns(self, docs: Documents) -> np.ndarray | int:
+        if not len(self.pairs) or docs.form == "counts":
+            return -1
+        found = self._pair_index.get_indexer(_pair_keys(docs, len(self.words)))
+        return found + len(self.words) * (found >= 0)
 
 # %% ../../nbs/plumbing/text/12_terms.ipynb #a5a2f61d
 def inverse_frequency(*counts: sparse.csr_array) -> np.ndarray:

@@ -6,7 +6,7 @@
 __all__ = ['UNSPACED', 'PUNCTUATION', 'Span', 'UNUSUAL', 'BLOCK_TEXTS', 'folded', 'character_pairs', 'word_spans', 'split_words',
            'whole_word', 'split_texts']
 
-# %% ../../nbs/plumbing/text/03_words.ipynb #e824dac3
+# %% ../../nbs/plumbing/text/03_words.ipynb #39cc3dce
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -18,7 +18,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
-from .documents import Documents, concatenate, from_tokens, offsets_of
+from .documents import Documents, concatenate, expand, from_tokens, offsets_of
 
 # %% ../../nbs/plumbing/text/03_words.ipynb #3944b92d
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ーｰﾞﾟ\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -94,7 +94,7 @@ def _pieces(texts: list[bytes]) -> tuple[pa.Array, Documents]:
     offsets = offsets_of(lists.value_lengths())
     return pieces.dictionary, Documents([], pieces.indices.to_numpy(), offsets)
 
-# %% ../../nbs/plumbing/text/03_words.ipynb #8142e622
+# %% ../../nbs/plumbing/text/03_words.ipynb #aeb5bcd3
 _ASCII = bytes(range(128)).decode()
 UNUSUAL = r"[^!-~]|[0-9][.,][0-9]"
 _KEPT = "abcdefghijklmnopqrstuvwxyz0123456789'.,;:!?\n"
@@ -150,6 +150,6 @@ def split_texts(
     encoded, parts = map(str.encode, texts, repeat("utf-8"), repeat("surrogatepass")), []
     while block := list(islice(encoded, BLOCK_TEXTS)):
         pieces, docs = _pieces(block)
-        parts.append(docs.expand(_cut_pieces(pieces, cut, unusual)))
+        parts.append(expand(docs, _cut_pieces(pieces, cut, unusual)))
     docs = parts[0] if len(parts) == 1 else concatenate(parts or [from_tokens([])])
     return replace(docs, form="words")
