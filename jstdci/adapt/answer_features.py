@@ -21,7 +21,7 @@ from .sentiment import Polarity
 from ..text.lexicons import Lexicon, feedback_lexicon
 from ..text.terms import inverse_frequency, tfidf
 
-# %% ../../nbs/4_adapt/25_answer_features.ipynb #1a42b866
+# %% ../../nbs/4_adapt/25_answer_features.ipynb #a667ca00
 TERM_SPREAD = 2.5
 DIRECTION_SPREAD = 0.5
 VECTOR_SPREAD = 3.0
@@ -82,9 +82,9 @@ class AnswerFeatures:
     @cached_property
     def vector_scale(self) -> float:
         length = np.linalg.norm(self.vectors.target) / len(self.vectors.target) ** 0.5
-        spread = VECTOR_SPREAD * (
-            2**0.5 if self.scorer.link.multilabel else 1
-        )  # one logit, not two
+        spread = VECTOR_SPREAD
+        if self.scorer.link.multilabel:  # a choice then rests on one logit, and not on two
+            spread *= 2**0.5
         return float(spread / length) if length > 1e-4 else 0.0
 
     def of(self, batch: Batch) -> csr_array:

@@ -6,7 +6,7 @@
 __all__ = ['CLEAR', 'LEAST_SOURCE', 'LEAST_TARGET', 'calibrated', 'best_reading', 'first_guess', 'adapted', 'with_codebook',
            'n_different', 'auto', 'estimate_shares']
 
-# %% ../../nbs/4_adapt/14_auto.ipynb #d7bf90b0
+# %% ../../nbs/4_adapt/14_auto.ipynb #8123b047
 import warnings
 from contextlib import suppress
 from dataclasses import replace
@@ -15,7 +15,8 @@ import numpy as np
 from scipy.special import expit
 
 from .baseline import FallbackWarning, fall_back
-from .codebook import codebook_guess, coding_of, lone_classes
+from .codebook import codebook_guess, lone_classes
+from .coding import coding_of
 from .evidence import Guess, TaskCorpus, corpus_of
 from .features import Linear
 from .scorer import Fit, Scorer
@@ -143,7 +144,7 @@ def with_codebook(task: Task, book: Codebook | str) -> Task:
         encoded=encoded,
     )
 
-# %% ../../nbs/4_adapt/14_auto.ipynb #04356ee3
+# %% ../../nbs/4_adapt/14_auto.ipynb #b9339002
 LEAST_SOURCE = 20  # different documents
 LEAST_TARGET = 30
 
@@ -190,9 +191,8 @@ def auto(task: Task) -> Fit:
 
 def estimate_shares(task: Task) -> np.ndarray:
     """The target's class shares, for the other methods to use."""
-    if (
-        n_different(task.source, LEAST_SOURCE) + n_different(task.target, LEAST_TARGET)
-        < LEAST_SOURCE + LEAST_TARGET
-    ):
+    has_source = n_different(task.source, LEAST_SOURCE) == LEAST_SOURCE
+    has_target = n_different(task.target, LEAST_TARGET) == LEAST_TARGET
+    if not (has_source and has_target):
         return task.source_shares
     return adapted(replace(task, tokenizer=None)).ratio

@@ -62,7 +62,7 @@ class Freedom:
     weights: np.ndarray | float = 1
     experts: float = 1
 
-# %% ../../nbs/4_adapt/24_correction.ipynb #273b9041
+# %% ../../nbs/4_adapt/24_correction.ipynb #1d38635d
 def fit_correction(examples: Examples, link: Link, freedom: Freedom) -> Correction:
     """The likeliest correction."""
     _, n_classes, n_experts = examples.experts.shape
@@ -79,9 +79,8 @@ def fit_correction(examples: Examples, link: Link, freedom: Freedom) -> Correcti
         of_experts = freedom.experts * np.tensordot(error, examples.experts, 2)
         of_shift = freedom.shift * error.sum(axis=0)
         of_weights = (freedom.weights * (examples.features.T @ error)).ravel()
-        return theta @ theta / 2 + value, theta + np.concatenate(
-            [[of_scale], of_experts, of_shift, of_weights]
-        )
+        gradient = np.concatenate([[of_scale], of_experts, of_shift, of_weights])
+        return theta @ theta / 2 + value, theta + gradient
 
     start = np.zeros(1 + n_experts + (1 + examples.features.shape[1]) * n_classes)
     options = {"ftol": 1e-4, "maxcor": 4}

@@ -36,8 +36,9 @@ class Embedder:
             raise InputError(f"An encoder reads raw text, and these documents are {docs.form}.")
         return embed(self.encoder, docs.texts, self.n_jobs)
 
-# %% ../../nbs/4_adapt/19_encoding.ipynb #cdf87682
-SURE, SPOT_CHECK = 0.9, 10
+# %% ../../nbs/4_adapt/19_encoding.ipynb #761d4e31
+SURE = 0.9
+SPOT_CHECK = 10
 
 
 def vectors_where_needed(task: Task, embedder: Embedder) -> np.ndarray:
@@ -59,13 +60,11 @@ def with_encoder(task: Task, source: Documents, embedder: Embedder, fast: bool =
     here, there = (v.reshape(-1, max(here.shape[1], there.shape[1])) for v in (here, there))
     return replace(task, encoded=Encoded(embedder, here, there))
 
-# %% ../../nbs/4_adapt/19_encoding.ipynb #009cb1f9
+# %% ../../nbs/4_adapt/19_encoding.ipynb #e29c0b63
 def words_alone(scorer: Scorer, probabilities: np.ndarray, target: Batch) -> Scorer:
     """The scorer without its encoder, given the target's probabilities."""
-    link, dense = (
-        Link(scorer.link.multilabel),
-        [p for p in scorer.parts if isinstance(p, EncoderPart)],
-    )
+    link = Link(scorer.link.multilabel)
+    dense = [part for part in scorer.parts if isinstance(part, EncoderPart)]
     words = link.logits(probabilities) - replace(scorer, parts=[*dense]).logits(target)
 
     def loss(theta: np.ndarray) -> tuple[float, np.ndarray]:

@@ -17,8 +17,9 @@ from .scorer import Batch, EncoderPart, Scorer
 from ..core.model_file import saved_as
 from ..text.terms import document_frequency, inverse_frequency, tfidf
 
-# %% ../../nbs/4_adapt/20_familiarity.ipynb #28802f49
-PROFILE_TERMS, PROFILE_ROWS = 1000, 2000
+# %% ../../nbs/4_adapt/20_familiarity.ipynb #da0df6bd
+PROFILE_TERMS = 1000
+PROFILE_ROWS = 2000
 CHANGED = 0.1  # the novelty at which to warn: two kinds of product are at least 0.15 apart
 FAINT = 0.35  # of the median support
 
@@ -63,8 +64,10 @@ class Profile:
 def make_profile(scorer: Scorer, batch: Batch, labels: np.ndarray) -> Profile:
     """The profile of some documents, given their likeliest classes."""
     rows = np.random.default_rng(0).permutation(len(labels))[: 2 * PROFILE_ROWS]
-    batch = batch[rows := rows[_distinct(batch.counts[rows])]]
-    counts, (_, labels, sizes) = batch.counts, np.unique(labels[rows], False, True, True)
+    rows = rows[_distinct(batch.counts[rows])]
+    batch = batch[rows]
+    counts = batch.counts
+    _, labels, sizes = np.unique(labels[rows], return_inverse=True, return_counts=True)
     columns = np.sort(np.argsort(-document_frequency(counts), kind="stable")[:PROFILE_TERMS])
     idf = inverse_frequency(counts[:, columns])
     means = tfidf(counts[:, columns], idf).T @ (np.eye(len(sizes)) / sizes)[labels]

@@ -85,7 +85,7 @@ class VectorBlock:
 
 Block = TermBlock | VectorBlock
 
-# %% ../../nbs/4_adapt/05_features.ipynb #16a3b65b
+# %% ../../nbs/4_adapt/05_features.ipynb #1112fed5
 def _centre(rows: np.ndarray) -> np.ndarray:
     n_zeros = 5 if len(rows) < 30 else 0
     return rows.sum(axis=0) / (len(rows) + n_zeros)
@@ -98,7 +98,7 @@ def centred(
     centre = _centre(target)
     return VectorBlock(source - _centre(source), target - centre, centre, model)
 
-
+# %% ../../nbs/4_adapt/05_features.ipynb #0773d41f
 def vectors_of(table: WordTable, batch: Batch) -> np.ndarray:
     """Each document's vector."""
     amounts, vectors = table(batch)

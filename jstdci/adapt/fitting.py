@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['UNHEARD', 'TYPICAL_ROWS', 'Remarks', 'remarks_on', 'used_rows', 'whole_batch', 'features_of', 'fit_labeller']
 
-# %% ../../nbs/4_adapt/31_fitting.ipynb #764e6665
+# %% ../../nbs/4_adapt/31_fitting.ipynb #78b18669
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -14,11 +14,13 @@ from scipy.sparse import csr_array, vstack
 
 from .answer_features import AnswerFeatures
 from .encoding import Embedder, with_encoder
-from .explanations import make_glossary, target_only_frequency
+from .explanations import target_only_frequency
 from .familiarity import make_profile
+from .glossary import make_glossary
 from .labeller import RowLabeller
 from .model import Model, blank_rows
-from .preparing import Readable, shift_notes
+from .preparing import shift_notes
+from .readable import Readable
 from .scorer import UNREAD, Batch, Fit, Scorer
 from .source import CAUTIONS
 from .task import Task

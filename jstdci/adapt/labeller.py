@@ -29,7 +29,7 @@ from ..tables.answers import Choices, Label, Labels
 from ..text.codebooks import is_other
 from ..text.documents import Documents, concatenate, from_texts
 
-# %% ../../nbs/4_adapt/27_labeller.ipynb #f82e0403
+# %% ../../nbs/4_adapt/27_labeller.ipynb #bf07ab10
 @saved_as("RowLabeller")
 @dataclass(frozen=True, eq=False)
 class RowLabeller:
@@ -98,7 +98,7 @@ class RowLabeller:
         profile = make_profile(scorer, target, self.probabilities.argmax(axis=1))
         return replace(self.model, scorer=scorer, profile=profile)
 
-
+# %% ../../nbs/4_adapt/27_labeller.ipynb #fc645c02
 def labeller_for(model: Model, X: Any, reference: Reference | None = None) -> RowLabeller:
     """A model with some later documents as its target. By default, they are their own reference."""
     batch = model.read(X)

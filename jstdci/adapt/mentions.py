@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['PASSED_OVER', 'SLIGHT', 'LISTED', 'LEARNED', 'NEAR', 'SYNONYM', 'MOST_BROUGHT', 'stems_of', 'essential', 'different',
-           'same_words', 'phrase_ends', 'Mentions', 'is_telling', 'listed_mentions', 'own_rows', 'widened']
+           'same_words', 'phrase_ends', 'Mentions', 'word_table', 'phrase_table', 'is_telling', 'listed_mentions',
+           'own_rows', 'widened']
 
 # %% ../../nbs/4_adapt/10_mentions.ipynb #a52f78bf
 from collections import Counter, defaultdict
@@ -76,9 +77,10 @@ def phrase_ends(
         found.append((rows[at], ids[at]))
     return found
 
-# %% ../../nbs/4_adapt/10_mentions.ipynb #ef1c100a
+# %% ../../nbs/4_adapt/10_mentions.ipynb #cb07cb0a
 SLIGHT = 0.5  # a vector shorter than this is of a word with no subject
-LISTED, LEARNED = 1.25, 1.0  # how much a mention counts
+LISTED = 1.25  # how much an entry counts
+LEARNED = 1.0  # and a near word
 
 
 @saved_as("table.entries")
@@ -110,50 +112,59 @@ class Mentions:
         cosines = vectors @ self.directions.T / np.maximum(lengths, 1)
         return cosines / self.spreads * (lengths > SLIGHT)
 
-    def of_words(self, batch: Batch, same: dict[str, list[int]]) -> np.ndarray:
-        """Words × classes: how much each counts."""
-        words = batch.tokens.words
-        table = np.zeros((len(words), len(self.entries)), np.float32)
-        if self.english and np.isfinite(self.bars).any():
-            nearness = self.nearness(batch.meanings)
-            cosines = nearness * self.spreads
-            is_nearest = cosines >= cosines.max(axis=1, keepdims=True)
-            table[is_nearest & (nearness > self.bars)] = LEARNED
-        for (word,) in (entry for entry in chain(*self.entries) if len(entry) == 1):
-            table[same[word]] = 0  # it belongs to the classes that list it
-        for k, common in enumerate(self.common):
-            for word in common:
-                table[same[word], k] = 0
-            for entries, amount in [(self.entries[k], LISTED), (self.excluded[k], 0)]:
-                for (word,) in (entry for entry in entries if len(entry) == 1):
-                    table[same[word], k] = amount
-        return self.verdicts.turned(words, table) if self.verdicts else table
-
     def __call__(self, batch: Batch) -> tuple[csr_array, np.ndarray]:
-        words = batch.tokens.words
         wanted = {*chain(*chain(*self.entries, *self.excluded)), *chain(*self.common)}
-        same = same_words(words, wanted, self.english)
-        of_words = self.of_words(batch, same)
-        of_phrases = np.zeros((len(self.phrases), len(self.entries)), np.float32)
-        columns = [csr_array(batch.words > 0)]
-        ends = phrase_ends(batch.tokens, self.phrases, same)
-        for n, (phrase, (rows, last)) in enumerate(zip(self.phrases, ends, strict=True)):
-            is_listed = np.array([phrase in own for own in self.entries])
-            is_excluded = np.array([phrase in own for own in self.excluded])
-            parts = sum(of_words[same[word]].max(axis=0, initial=0) for word in phrase)
-            of_phrases[n] = np.where(is_excluded, -parts, LISTED * is_listed)
-            if self.verdicts and self.verdicts.sides[is_listed].any():  # "not good value"
-                is_denied = np.array([words[w].startswith(NEGATED) for w in last.tolist()], bool)
-                rows = rows[is_denied == phrase[-1].startswith(NEGATED)]
-            held = np.bincount(rows, minlength=len(batch.raw)) > 0
-            columns.append(csr_array(held[:, None]))
-        amounts = csr_array(hstack(columns, format="csr", dtype=np.float32))
-        return amounts, np.vstack([of_words, of_phrases])
+        same = same_words(batch.tokens.words, wanted, self.english)
+        of_words = word_table(self, batch, same)
+        holders, of_phrases = phrase_table(self, batch, same, of_words)
+        amounts = hstack([csr_array(batch.words > 0), *holders], format="csr", dtype=np.float32)
+        return csr_array(amounts), np.vstack([of_words, of_phrases])
 
     def rows(self, batch: Batch) -> np.ndarray:
         """Documents × classes: whether there is a mention."""
         amounts, table = self(batch)
         return amounts @ table > LEARNED / 2
+
+# %% ../../nbs/4_adapt/10_mentions.ipynb #cda1a3c3
+def word_table(mentions: Mentions, batch: Batch, same: dict[str, list[int]]) -> np.ndarray:
+    """Words × classes: how much each counts."""
+    words = batch.tokens.words
+    table = np.zeros((len(words), len(mentions.entries)), np.float32)
+    if mentions.english and np.isfinite(mentions.bars).any():
+        nearness = mentions.nearness(batch.meanings)
+        cosines = nearness * mentions.spreads
+        is_nearest = cosines >= cosines.max(axis=1, keepdims=True)
+        table[is_nearest & (nearness > mentions.bars)] = LEARNED
+    for (word,) in (entry for entry in chain(*mentions.entries) if len(entry) == 1):
+        table[same[word]] = 0  # it belongs to the classes that list it
+    for k, common in enumerate(mentions.common):
+        for word in common:
+            table[same[word], k] = 0
+        for entries, amount in [(mentions.entries[k], LISTED), (mentions.excluded[k], 0)]:
+            for (word,) in (entry for entry in entries if len(entry) == 1):
+                table[same[word], k] = amount
+    return mentions.verdicts.turned(words, table) if mentions.verdicts else table
+
+
+def phrase_table(
+    mentions: Mentions, batch: Batch, same: dict[str, list[int]], of_words: np.ndarray
+) -> tuple[list[csr_array], np.ndarray]:
+    """For each phrase, a column of the documents that hold it; and phrases × classes."""
+    words = batch.tokens.words
+    table = np.zeros((len(mentions.phrases), len(mentions.entries)), np.float32)
+    holders = []
+    ends = phrase_ends(batch.tokens, mentions.phrases, same)
+    for n, (phrase, (rows, last)) in enumerate(zip(mentions.phrases, ends, strict=True)):
+        is_listed = np.array([phrase in own for own in mentions.entries])
+        is_excluded = np.array([phrase in own for own in mentions.excluded])
+        parts = sum(of_words[same[word]].max(axis=0, initial=0) for word in phrase)
+        table[n] = np.where(is_excluded, -parts, LISTED * is_listed)
+        if mentions.verdicts and mentions.verdicts.sides[is_listed].any():  # "not good value"
+            is_denied = np.array([words[w].startswith(NEGATED) for w in last.tolist()], bool)
+            rows = rows[is_denied == phrase[-1].startswith(NEGATED)]
+        held = np.bincount(rows, minlength=len(batch.raw)) > 0
+        holders.append(csr_array(held[:, None]))
+    return holders, table
 
 # %% ../../nbs/4_adapt/10_mentions.ipynb #9dc006b5
 def is_telling(word: str) -> bool:

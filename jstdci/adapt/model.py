@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['blank_rows', 'Model']
 
-# %% ../../nbs/4_adapt/23_model.ipynb #f9418212
+# %% ../../nbs/4_adapt/23_model.ipynb #d9d682af
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -14,8 +14,9 @@ import pandas as pd
 
 from .blend import Blend
 from .encoding import Embedder
-from .explanations import Glossary, contributions, strongest_terms
+from .explanations import contributions, strongest_terms
 from .familiarity import Profile, support
+from .glossary import Glossary
 from .scorer import Batch, EncoderPart, Scorer
 from ..core.checks import InputError
 from ..core.model_file import saved_as

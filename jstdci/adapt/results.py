@@ -5,15 +5,15 @@
 # %% auto #0
 __all__ = ['SHOWN_CLASSES', 'labels_in', 'withheld', 'columns_for', 'MaskedLabels', 'marks_against', 'summary_of']
 
-# %% ../../nbs/4_adapt/32_results.ipynb #628ef322
+# %% ../../nbs/4_adapt/32_results.ipynb #2b8333eb
 from html import escape
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .classes import label_lists
 from .model import Model
-from .preparing import label_lists
 from ..core.checks import InputError
 from ..core.figures import figure
 from ..estimates.predictions import Predictions

@@ -183,7 +183,7 @@ class EncoderPart:
     def names(self, batch: Batch, terms: Terms) -> list[str]:
         return ["(encoder)"] * len(self.centre)
 
-# %% ../../nbs/4_adapt/01_scorer.ipynb #60b7b288
+# %% ../../nbs/4_adapt/01_scorer.ipynb #efad56dd
 OPENING_TOKENS, OPENING_REPEATS, MIN_TOKENS = 6, 4, 30  # saved models depend on these
 UNREAD = 0.01
 
@@ -214,7 +214,8 @@ class Scorer:
     def read(self, docs: Documents) -> Batch:
         """Cut and count some documents."""
         words = self.tokenizer.split(docs)
-        tokens, trust = self.tokenizer.apply(words), np.ones(len(docs))
+        tokens = self.tokenizer.apply(words)
+        trust = np.ones(len(docs))
         if self.languages:
             trust[foreign_rows(language_counts(words), self.languages)] = UNREAD
         counts = self.terms.count(stressed(tokens) if self.opening else tokens)

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['LEAST_POLAR', 'TEACHER', 'LEXICON', 'HEAVIEST', 'ALIGNED_LABELS', 'SUBJECT_WORDS', 'LEAST_SIGNAL', 'MEDIAN',
            'LOWEST_DECILE', 'STILL_CARRIES', 'NEW_DOMAIN', 'FAR', 'NO_WORDS', 'ANCHOR', 'LIGHT_ANCHOR', 'SHARPNESS',
-           'CAUTIONS', 'quality', 'polarity_of_classes', 'weight_of', 'held_out_loss', 'source_masses', 'NotSentiment',
-           'with_lexicon', 'carried_accuracy', 'subjects_to_follow', 'shares_above', 'led_by_subjects', 'scored',
+           'CAUTIONS', 'quality', 'polarity_of_classes', 'source_masses', 'NotSentiment', 'with_lexicon', 'weight_of',
+           'held_out_loss', 'carried_accuracy', 'subjects_to_follow', 'shares_above', 'led_by_subjects', 'scored',
            'best_focused', 'teach', 'source_guess']
 
 # %% ../../nbs/4_adapt/12_source.ipynb #ffdc622d
@@ -66,22 +66,9 @@ def polarity_of_classes(corpus: TaskCorpus) -> np.ndarray | None:
     is_sentiment = polar > max(strong, LEAST_POLAR, 2 / np.sqrt(len(size)))
     return balance @ members / members.sum(axis=0) if is_sentiment else None
 
-# %% ../../nbs/4_adapt/12_source.ipynb #bc16cb0d
+# %% ../../nbs/4_adapt/12_source.ipynb #07d03260
 TEACHER = Ridge(penalty=1.5, focus=1, dense_penalty=12)
 LEXICON = 1.5  # its weight, beside the terms' 1
-HEAVIEST = 3.0  # the greatest weight of a block of vectors
-
-
-def weight_of(block: float, terms: float) -> float:
-    """A block's weight, given its quality and that of the terms."""
-    return min((block / max(terms, 1e-9)) ** 4, HEAVIEST)
-
-
-def held_out_loss(scores: np.ndarray, task: Task) -> float:
-    """The negative log-likelihood of the source's labels, once its scores are calibrated."""
-    logits = SHARPNESS * standard(scores)
-    logits += task.link.shift(logits, task.source_shares)
-    return task.link.loss(logits * task.link.scale(logits, task.members), task.members)[0]
 
 
 def source_masses(corpus: TaskCorpus, groups: np.ndarray) -> np.ndarray:
@@ -117,6 +104,21 @@ def with_lexicon(corpus: TaskCorpus, model: CrossFit, sides: np.ndarray) -> Cros
     terms_spread = spread(terms.target @ model.weights.mean(axis=0))
     weight = np.float32(LEXICON * terms_spread / own_spread)
     return replace(model, weights=model.weights + weight * own.weights)
+
+# %% ../../nbs/4_adapt/12_source.ipynb #fd2ff3bc
+HEAVIEST = 3.0  # the greatest weight of a block of vectors
+
+
+def weight_of(block: float, terms: float) -> float:
+    """A block's weight, given its quality and that of the terms."""
+    return min((block / max(terms, 1e-9)) ** 4, HEAVIEST)
+
+
+def held_out_loss(scores: np.ndarray, task: Task) -> float:
+    """The negative log-likelihood of the source's labels, once its scores are calibrated."""
+    logits = SHARPNESS * standard(scores)
+    logits += task.link.shift(logits, task.source_shares)
+    return task.link.loss(logits * task.link.scale(logits, task.members), task.members)[0]
 
 # %% ../../nbs/4_adapt/12_source.ipynb #b63c8711
 def _leads(scores: np.ndarray) -> np.ndarray:
@@ -202,7 +204,7 @@ def led_by_subjects(corpus: TaskCorpus, guess: Guess, held_out: np.ndarray) -> G
         subjects=(start, neighbours),
     )
 
-# %% ../../nbs/4_adapt/12_source.ipynb #bfbc39ad
+# %% ../../nbs/4_adapt/12_source.ipynb #b1eb085d
 NEW_DOMAIN = 0.04  # the novelty beyond which nothing is familiar
 FAR = 0.5  # that of another genre
 NO_WORDS = 0.82  # that of another language
@@ -226,7 +228,7 @@ def best_focused(
     sharp = terms.learn([terms.source], sides, broad.folds, replace(TEACHER, focus=2), rng)
     return min(broad, sharp, key=lambda taught: held_out_loss(scored(task, terms, taught)[1], task))
 
-
+# %% ../../nbs/4_adapt/12_source.ipynb #2c6f0778
 def teach(corpus: TaskCorpus, is_sentiment: bool) -> tuple[Guess, np.ndarray]:
     """A guess in no particular units, and its scores for the held-out source."""
     task = corpus.task

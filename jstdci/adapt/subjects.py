@@ -45,10 +45,9 @@ def signal_kept(of_labels: np.ndarray, of_scores: np.ndarray) -> float:
     """The factor by which smoothing changes the signal's part, given the two `alignment`s."""
     return float(of_labels.min() / of_scores.mean())
 
-# %% ../../nbs/4_adapt/07_subjects.ipynb #16d1e398
-HARD = (
-    8  # the sharpness of nearly hard labels: a quarter of a deviation past the boundary is 88% sure
-)
+# %% ../../nbs/4_adapt/07_subjects.ipynb #2ea92c9a
+# The sharpness of nearly hard labels: a quarter of a deviation past the boundary is 88% sure.
+HARD = 8
 N_STEPS = 10  # of voting among neighbours
 
 

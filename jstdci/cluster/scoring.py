@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ModelHolder', 'answer_on_worker', 'done_on_cluster', 'added_columns', 'predict_partitions']
 
-# %% ../../nbs/plumbing/cluster/02_scoring.ipynb #b6490afd
+# %% ../../nbs/plumbing/cluster/02_scoring.ipynb #34e17da9
 import pickle
 import secrets
 from collections import deque
@@ -19,8 +19,8 @@ import pandas as pd
 from dask.dataframe.utils import make_meta
 from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
 
+from ..adapt.classes import other_last
 from ..adapt.classifier import CrossDomainClassifier
-from ..adapt.preparing import other_last
 from ..core.checks import InputError
 from ..models.predictions import blended, for_predicting, scored
 from ..tables.columns import documents_in

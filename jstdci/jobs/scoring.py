@@ -6,7 +6,7 @@
 __all__ = ['cluster_at', 'done', 'scored_here', 'scored_chunks', 'guess_columns', 'recount_unread', 'predicted_chunks',
            'own_labels', 'scored_target', 'write_output']
 
-# %% ../../nbs/plumbing/jobs/05_scoring.ipynb #0159bcea
+# %% ../../nbs/plumbing/jobs/05_scoring.ipynb #d811e659
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -17,8 +17,8 @@ import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
 
+from ..adapt.classes import settled
 from ..adapt.classifier import CrossDomainClassifier
-from ..adapt.preparing import settled
 from ..cluster.connecting import connect
 from ..core.checks import InputError, log
 from ..core.runtime import ahead, progress

@@ -6,7 +6,7 @@
 __all__ = ['Parts', 'NEARLY', 'WIDEST', 'NARROWEST', 'answers_in', 'memory_in', 'GradedMentions', 'kept', 'classifier_in',
            'themes_in', 'themes_of_codebook', 'migrated']
 
-# %% ../../nbs/plumbing/models/01_migration.ipynb #c7e948e0
+# %% ../../nbs/plumbing/models/01_migration.ipynb #ea1c8fdd
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..adapt.codebook import Mask
 from ..adapt.fitting import Remarks
 from ..adapt.labeller import RowLabeller
+from ..adapt.mask import Mask
 from ..adapt.mentions import SLIGHT
 from ..adapt.model import Model
 from ..adapt.scorer import Batch

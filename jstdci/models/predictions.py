@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Estimator', 'Scores', 'scores_of', 'scored', 'blended', 'for_predicting']
 
-# %% ../../nbs/plumbing/models/03_predictions.ipynb #bc892ed1
+# %% ../../nbs/plumbing/models/03_predictions.ipynb #ecd66369
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -14,8 +14,9 @@ import numpy as np
 import pandas as pd
 
 from ..adapt.blend import blend_for
-from ..adapt.classifier import CrossDomainClassifier, shareable
+from ..adapt.classifier import CrossDomainClassifier
 from ..adapt.model import blank_rows
+from ..adapt.portable import shareable
 from ..adapt.results import columns_for, withheld
 from ..core.model_file import from_parts, parts_of
 from ..estimates.predictions import Predictions

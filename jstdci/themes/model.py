@@ -6,7 +6,7 @@
 __all__ = ['Classified', 'HEADING', 'RATING', 'SIGNS', 'HINT', 'Answered', 'fitted_to', 'Coder', 'coder_for', 'classified_by',
            'in_context', 'leaned', 'PassageModel']
 
-# %% ../../nbs/6_themes/04_model.ipynb #4ecafcff
+# %% ../../nbs/6_themes/04_model.ipynb #79dcca0e
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -21,7 +21,8 @@ from ..adapt.encoding import Embedder
 from ..adapt.fitting import fit_labeller
 from ..adapt.labeller import RowLabeller, labeller_for
 from ..adapt.model import Model
-from ..adapt.preparing import make_task, readable
+from ..adapt.preparing import make_task
+from ..adapt.readable import readable
 from ..adapt.scorer import Batch
 from ..adapt.sentiment import Polarity
 from ..core.model_file import saved_as
