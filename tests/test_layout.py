@@ -1,5 +1,6 @@
 """The shape of the book: folders in layers, chapters in order, and one module a chapter."""
 
+import ast
 import json
 import re
 
@@ -24,14 +25,15 @@ LAYERS = [
     "guide results",
 ]
 DEPTH = {folder: depth for depth, line in enumerate(LAYERS) for folder in line.split()}
-CODE = {
-    path: "\n".join(
+CELLS = {
+    path: [
         "".join(cell["source"])
         for cell in json.loads(path.read_bytes())["cells"]
         if cell["cell_type"] == "code"
-    )
+    ]
     for path in NOTEBOOKS
 }
+CODE = {path: "\n".join(cells) for path, cells in CELLS.items()}
 CHAPTERS = [path for path in NOTEBOOKS if "." in module_of(path)]
 HOME = {
     f"jstdci.{found[1]}": notebook
@@ -93,3 +95,19 @@ def test_the_top_of_the_folder_shows_the_reading_order():
     folders = sorted({path.relative_to(NBS).parts[0] for path in CHAPTERS})
     book = ["1_jst", "2_dci", "3_svm", "4_adapt", "5_estimates", "6_themes"]
     assert folders == [*book, "guide", "plumbing", "results"]
+
+
+def lines_of_code(cell):
+    """A cell's lines, apart from docstrings, comments and blank ones."""
+    lines = dict(enumerate(re.sub(r"(?m)^[%!]", "#", cell).splitlines(), 1))
+    for node in ast.walk(ast.parse("\n".join(lines.values()))):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            lines |= dict.fromkeys(range(node.lineno, node.end_lineno + 1), "")
+    return sum(line.strip()[:1] not in ("", "#") for line in lines.values())
+
+
+def test_no_cell_is_longer_than_sixty_lines_of_code():
+    assert lines_of_code('# a note\ndef f():\n    """Two\n    lines."""\n\n    return 1') == 2
+    assert [
+        path for path, cells in CELLS.items() if max(map(lines_of_code, cells or [""])) > 60
+    ] == []

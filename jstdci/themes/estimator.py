@@ -6,7 +6,7 @@
 __all__ = ['Texts', 'BLOCK', 'NO_SENTIMENT', 'as_texts', 'rated', 'judged', 'checked_seeds', 'ThemeSettings', 'Labelling',
            'tally_for', 'Summarising', 'lessons_from', 'study_without_texts', 'Themes']
 
-# %% ../../nbs/6_themes/10_estimator.ipynb #3b91bb7c
+# %% ../../nbs/6_themes/10_estimator.ipynb #f8986105
 from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
@@ -19,7 +19,8 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from ..adapt.classifier import CrossDomainClassifier, shareable
+from ..adapt.classifier import CrossDomainClassifier
+from ..adapt.portable import shareable
 from ..core.checks import MAX_CLASSES, InputError, check_integer
 from ..core.model_file import save_model, saved_as
 from ..core.runtime import seed_from
@@ -81,7 +82,7 @@ def judged(texts: Texts, given: np.ndarray, classifier: CrossDomainClassifier | 
     found = classifier.predict_proba(joined_texts(texts)) @ class_sentiments(classifier.classes_)
     return np.where(np.isnan(given), found, given)
 
-# %% ../../nbs/6_themes/10_estimator.ipynb #a860b11c
+# %% ../../nbs/6_themes/10_estimator.ipynb #cc0c050d
 def checked_seeds(seeds: Any, n_topics: int | None) -> Codebook:
     """The user's codebook, which may be empty, once the number of themes is known to be sound."""
     check_integer("n_topics", 1 if n_topics is None else n_topics)
@@ -132,6 +133,9 @@ class ThemeSettings(BaseEstimator):
         return material_of(
             sample, given[rows], self.language_, self.lexicon, self.encoder, self.n_jobs
         )
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "study_")  # a fit that was refused may have set others
 
     def __sklearn_clone__(self) -> Self:
         # The classifier is evidence, as the lexicon is. A clone of it would know nothing.
