@@ -4,10 +4,10 @@
 
 # %% auto #0
 __all__ = ['PASSED_OVER', 'SLIGHT', 'LISTED', 'LEARNED', 'NEAR', 'SYNONYM', 'MOST_BROUGHT', 'stems_of', 'essential', 'different',
-           'same_words', 'phrase_ends', 'Mentions', 'word_table', 'phrase_table', 'is_telling', 'listed_mentions',
-           'own_rows', 'widened']
+           'same_words', 'phrase_ends', 'Mentions', 'singulars_of', 'table_of_words', 'table_of_phrases', 'is_telling',
+           'listed_mentions', 'own_rows', 'widened']
 
-# %% ../../nbs/4_adapt/10_mentions.ipynb #a52f78bf
+# %% ../../nbs/4_adapt/10_mentions.ipynb #ee85d1ea
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ from ..text.codebooks import SELF_SUFFICIENT
 from ..text.documents import Documents
 from ..text.privacy import HANDFUL
 from ..text.verdicts import Entries, Verdicts, mean_directions, summed_words
-from ..text.word_vectors import lengths_of, unit, word_vectors
+from ..text.word_vectors import lengths_of, unit, word_table, word_vectors
 
 # %% ../../nbs/4_adapt/10_mentions.ipynb #49713e71
 PASSED_OVER = frozenset(["a", "an", "the", "my", "our", "your", "his", "her", "their", "its"])
@@ -77,7 +77,7 @@ def phrase_ends(
         found.append((rows[at], ids[at]))
     return found
 
-# %% ../../nbs/4_adapt/10_mentions.ipynb #cb07cb0a
+# %% ../../nbs/4_adapt/10_mentions.ipynb #7f023b52
 SLIGHT = 0.5  # a vector shorter than this is of a word with no subject
 LISTED = 1.25  # how much an entry counts
 LEARNED = 1.0  # and a near word
@@ -115,8 +115,8 @@ class Mentions:
     def __call__(self, batch: Batch) -> tuple[csr_array, np.ndarray]:
         wanted = {*chain(*chain(*self.entries, *self.excluded)), *chain(*self.common)}
         same = same_words(batch.tokens.words, wanted, self.english)
-        of_words = word_table(self, batch, same)
-        holders, of_phrases = phrase_table(self, batch, same, of_words)
+        of_words = table_of_words(self, batch, same)
+        holders, of_phrases = table_of_phrases(self, batch, same, of_words)
         amounts = hstack([csr_array(batch.words > 0), *holders], format="csr", dtype=np.float32)
         return csr_array(amounts), np.vstack([of_words, of_phrases])
 
@@ -125,13 +125,25 @@ class Mentions:
         amounts, table = self(batch)
         return amounts @ table > LEARNED / 2
 
-# %% ../../nbs/4_adapt/10_mentions.ipynb #cda1a3c3
-def word_table(mentions: Mentions, batch: Batch, same: dict[str, list[int]]) -> np.ndarray:
+# %% ../../nbs/4_adapt/10_mentions.ipynb #66704da3
+def singulars_of(words: Sequence[str]) -> tuple[list[int], np.ndarray]:
+    """The positions of the words that are a known word and an "s", and those words' vectors."""
+    known = word_table()[0]
+    ending = {
+        w: word.removeprefix(NEGATED)[:-1] for w, word in enumerate(words) if word[-1:] == "s"
+    }
+    singulars = {w: word for w, word in ending.items() if word in known and word[-1] != "s"}
+    return list(singulars), word_vectors(list(singulars.values()))
+
+
+def table_of_words(mentions: Mentions, batch: Batch, same: dict[str, list[int]]) -> np.ndarray:
     """Words × classes: how much each counts."""
     words = batch.tokens.words
     table = np.zeros((len(words), len(mentions.entries)), np.float32)
     if mentions.english and np.isfinite(mentions.bars).any():
         nearness = mentions.nearness(batch.meanings)
+        plurals, singulars = singulars_of(words)
+        nearness[plurals] = np.maximum(nearness[plurals], mentions.nearness(singulars))
         cosines = nearness * mentions.spreads
         is_nearest = cosines >= cosines.max(axis=1, keepdims=True)
         table[is_nearest & (nearness > mentions.bars)] = LEARNED
@@ -146,7 +158,7 @@ def word_table(mentions: Mentions, batch: Batch, same: dict[str, list[int]]) -> 
     return mentions.verdicts.turned(words, table) if mentions.verdicts else table
 
 
-def phrase_table(
+def table_of_phrases(
     mentions: Mentions, batch: Batch, same: dict[str, list[int]], of_words: np.ndarray
 ) -> tuple[list[csr_array], np.ndarray]:
     """For each phrase, a column of the documents that hold it; and phrases × classes."""
