@@ -4,6 +4,7 @@ import pickle
 import unicodedata
 from functools import partial
 from itertools import pairwise, product
+from unittest.mock import patch
 
 import pandas as pd
 import pyarrow as pa
@@ -50,9 +51,15 @@ def test_the_fast_path_for_ascii_follows_the_general_rule(text):
     assert split_words(text) == spanned(text)
 
 
-@given(st.lists(TEXTS, min_size=1, max_size=5))
-def test_a_corpus_is_split_as_each_text_would_be(texts):
-    docs = split_texts(texts)
+# A page of text is cut piece by piece, and more than that all at once.
+BOTH_WAYS = pytest.mark.parametrize("page", [0, 10**9])
+
+
+@BOTH_WAYS
+@given(texts=st.lists(TEXTS, min_size=1, max_size=5))
+def test_a_corpus_is_split_as_each_text_would_be(page, texts):
+    with patch("jstdci.text.words.PAGE", page):
+        docs = split_texts(texts)
     assert [docs.tokens(d) for d in range(len(docs))] == list(map(spanned, texts))
 
 
@@ -93,11 +100,15 @@ EVERYDAY = st.sampled_from(
 )
 
 
+@BOTH_WAYS
 @given(
-    EVERYDAY | TOKENIZERS, st.lists(TYPED.map("".join) | TYPED.map(" ".join) | TEXTS, min_size=1)
+    tokenizer=EVERYDAY | TOKENIZERS,
+    texts=st.lists(TYPED.map("".join) | TYPED.map(" ".join) | TEXTS, min_size=1),
 )
-def test_a_corpus_has_the_terms_that_each_text_shows_in_place(tokenizer, texts):
-    for text, found in zip(texts, terms(tokenizer, texts), strict=True):
+def test_a_corpus_has_the_terms_that_each_text_shows_in_place(page, tokenizer, texts):
+    with patch("jstdci.text.words.PAGE", page):
+        together = terms(tokenizer, texts)
+    for text, found in zip(texts, together, strict=True):
         spans = tokenizer.spans(text)
         assert found == [term for _, _, term in spans]
         edges = [0, *(edge for start, stop, _ in spans for edge in (start, stop)), len(text)]

@@ -98,7 +98,7 @@ def centred(
     centre = _centre(target)
     return VectorBlock(source - _centre(source), target - centre, centre, model)
 
-# %% ../../nbs/4_adapt/05_features.ipynb #0773d41f
+# %% ../../nbs/4_adapt/05_features.ipynb #2fc27de2
 def vectors_of(table: WordTable, batch: Batch) -> np.ndarray:
     """Each document's vector."""
     amounts, vectors = table(batch)
@@ -117,7 +117,7 @@ def sublinear(X: csr_array) -> csr_array:
     return csr_array((values, X.indices, X.indptr), X.shape)
 
 
-@kernel()
+@kernel(fastmath=True)
 def squared_lengths(
     starts: np.ndarray, words: np.ndarray, amounts: np.ndarray, vectors: np.ndarray
 ) -> np.ndarray:
@@ -131,8 +131,10 @@ def squared_lengths(
             vector = vectors[words[i]]
             for j in range(len(total)):
                 total[j] += amount * vector[j]
+        square = 0.0
         for j in range(len(total)):
-            squares[row] += total[j] ** 2
+            square += total[j] ** 2
+        squares[row] = square
     return squares
 
 

@@ -7,7 +7,8 @@ __all__ = ['OPENING_TOKENS', 'OPENING_REPEATS', 'MIN_TOKENS', 'UNREAD', 'Batch',
            'index_part', 'WordTable', 'PhraseTable', 'WordPart', 'TopicPart', 'EncoderPart', 'stressed', 'Scorer',
            'Fit', 'target_logits', 'fit_of']
 
-# %% ../../nbs/4_adapt/01_scorer.ipynb #909f38d0
+# %% ../../nbs/4_adapt/01_scorer.ipynb #61f65c4b
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol, runtime_checkable
@@ -23,12 +24,12 @@ from ..jst.estimator import JST
 from ..svm.newton import Matrix
 from ..text.documents import Documents
 from ..text.domains import Counts
-from ..text.languages import foreign_rows, language_counts
+from ..text.languages import foreign_in
 from ..text.terms import Terms, tfidf
 from ..text.tokens import Tokenizer
 from ..text.word_vectors import word_vectors
 
-# %% ../../nbs/4_adapt/01_scorer.ipynb #2590b3a4
+# %% ../../nbs/4_adapt/01_scorer.ipynb #59b3500a
 @dataclass(frozen=True, eq=False)
 class Batch:
     """Some documents, in each form that a part may need."""
@@ -43,6 +44,12 @@ class Batch:
         trust = np.broadcast_to(self.trust, len(self.raw))[rows]
         vectors = None if self.vectors is None else self.vectors[rows]
         return Batch(self.raw[rows], self.tokens[rows].compact(), self.counts[rows], trust, vectors)
+
+    def over(self, terms: Terms) -> "Batch":
+        """The same batch, counted over other terms. Nothing else need be worked out again."""
+        other = copy(self)
+        vars(other)["counts"] = terms.count(self.tokens)
+        return other
 
     @cached_property
     def words(self) -> csr_array:
@@ -183,7 +190,7 @@ class EncoderPart:
     def names(self, batch: Batch, terms: Terms) -> list[str]:
         return ["(encoder)"] * len(self.centre)
 
-# %% ../../nbs/4_adapt/01_scorer.ipynb #efad56dd
+# %% ../../nbs/4_adapt/01_scorer.ipynb #75c50ecc
 OPENING_TOKENS, OPENING_REPEATS, MIN_TOKENS = 6, 4, 30  # saved models depend on these
 UNREAD = 0.01
 
@@ -211,13 +218,13 @@ class Scorer:
     link: Link = ONE_LABEL
     languages: tuple[str, ...] = ()  # none means any
 
-    def read(self, docs: Documents) -> Batch:
-        """Cut and count some documents."""
-        words = self.tokenizer.split(docs)
+    def read(self, docs: Documents, words: Documents | None = None) -> Batch:
+        """Cut and count some documents, unless the tokenizer has split them into `words`."""
+        words = self.tokenizer.split(docs if words is None else words)
         tokens = self.tokenizer.apply(words)
         trust = np.ones(len(docs))
         if self.languages:
-            trust[foreign_rows(language_counts(words), self.languages)] = UNREAD
+            trust[foreign_in(words, self.languages)] = UNREAD
         counts = self.terms.count(stressed(tokens) if self.opening else tokens)
         return Batch(docs, tokens, counts, trust)
 

@@ -42,7 +42,7 @@ def meant(tokens: Documents, valences: np.ndarray) -> Documents:
     factors = np.where(np.array(is_praise, bool)[tokens.ids], np.where(unmeant, -0.6, ~asked), 1)
     return replace(tokens, weights=factors * (1 if tokens.weights is None else tokens.weights))
 
-# %% ../../nbs/4_adapt/09_sentiment.ipynb #6db683d2
+# %% ../../nbs/4_adapt/09_sentiment.ipynb #b4e66b66
 BLAME = 1.4  # times its listed valence
 NOT_PRAISE = -0.8  # times the valence of the praise
 NOT_BLAME = -0.4
@@ -68,23 +68,27 @@ class Polarity:
     def valences(self, words: Sequence[str]) -> np.ndarray:
         """What each word adds to a document's score."""
         listed = self._listed
+        starts = self._starts
         stem = Stemmer.Stemmer("english", 0).stemWord
 
-        def inflected(word: str) -> float:
+        def own_valence(word: str) -> float:
+            if word in listed or word[:3] not in starts or not word.endswith(ENDINGS):
+                return listed.get(word, 0)
             root = stem(word)
             return listed.get(root, listed.get(f"{root}e", listed.get(f"{root[:-1]}y", 0)))
 
-        bare = [word.removeprefix(NEGATED) for word in words]
-        own = np.array([listed.get(word, np.nan) for word in bare], np.float32)
-        for w in np.flatnonzero(np.isnan(own)).tolist():
-            word = bare[w]
-            own[w] = inflected(word) if word[:3] in self._starts and word.endswith(ENDINGS) else 0
-        negated = np.array([a != b for a, b in zip(words, bare, strict=True)], bool)
-        turned = own * np.where(own > 0, NOT_PRAISE, NOT_BLAME) - NEGATOR * np.minimum(abs(own), 1)
-        for w in np.flatnonzero(negated & (own == 0)).tolist():
-            turned[w] = listed.get(words[w], 0)  # the lexicon may list the negated word
-        valences = np.where(negated, turned, np.where(own > 0, own, BLAME * own))
-        return np.where(np.fromiter(map(is_negator, bare), bool), NEGATOR, valences).astype("f")
+        def valence(word: str) -> float:
+            bare = word.removeprefix(NEGATED)
+            if is_negator(bare):
+                return NEGATOR
+            own = own_valence(bare)
+            if bare == word:
+                return own if own > 0 else BLAME * own
+            if not own:
+                return listed.get(word, 0)  # the lexicon may list the negated word
+            return own * (NOT_PRAISE if own > 0 else NOT_BLAME) - NEGATOR * min(abs(own), 1)
+
+        return np.fromiter(map(valence, words), np.float32, len(words))
 
     @cached_property
     def _starts(self) -> set[str]:

@@ -129,7 +129,8 @@ class Browser {
   item(row) {
     const { numbers, texts, spans, answered } = this.data;
     const label = byId("label").value;
-    const passages = spans[row].filter(([k]) => String(k) === label);
+    const triples = spans[row].flatMap((_, at, own) => at % 3 ? [] : [own.slice(at, at + 3)]);
+    const passages = triples.filter(([k]) => String(k) === label);
     const facts = [`row ${number(numbers[row])}`, ...this.groups(row), this.labels(row) || "no label"];
     if (answered[row]) facts.push("answered");
     return element("li", "", marked(texts[row], passages, this.patterns), element("p", "quiet", facts.join(" · ")));

@@ -7,7 +7,7 @@ __all__ = ['FIT_ROWS', 'GLANCE', 'Job', 'Ready', 'check_paths', 'readings_for', 
            'own_answers', 'fit_classifier', 'texts_for', 'aimed', 'widened', 'answers_of_the_file', 'read_tables',
            'rows_to_fit', 'choices_for', 'learn', 'routine']
 
-# %% ../../nbs/plumbing/jobs/07_routine.ipynb #45b28362
+# %% ../../nbs/plumbing/jobs/07_routine.ipynb #4be3bdd0
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -26,7 +26,6 @@ from ..estimates.answers import Answers
 from ..estimates.asking import cell_numbers
 from ..estimates.checkable import Checkable, column_of, read_answers
 from ..estimates.study import Study
-from .checking import Interview
 from .outputs import Outputs
 from .scoring import cluster_at, guess_columns, recount_unread
 from .sheets import Sheets, say_what_matched, told, write_questions
@@ -280,12 +279,16 @@ def learn(
         say_what_matched(model.study_.answers, target, sheets, choices)
     return known
 
-# %% ../../nbs/plumbing/jobs/07_routine.ipynb #9717f9f7
+# %% ../../nbs/plumbing/jobs/07_routine.ipynb #2f5045f9
 @contextmanager
 def routine(model: Estimator, job: Job) -> Iterator[Ready]:
     """Make a model ready for a job, yield it, and then write any new sheet."""
     check_paths(model, job)
-    interview = Interview(job.interview, job.ask_about) if job.interview else None
+    interview = None
+    if job.interview:
+        from jstdci.jobs.checking import Interview  # prompt_toolkit is slow to import
+
+        interview = Interview(job.interview, job.ask_about)
     sheets = [read_sheet(path).questions for path in job.answers]
     sheets += [interview.sheet.questions] if interview else []
     may_ask = bool(job.ask or interview)

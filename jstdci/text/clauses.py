@@ -15,7 +15,7 @@ import numpy as np
 from .documents import Documents
 from .words import PUNCTUATION
 
-# %% ../../nbs/plumbing/text/07_clauses.ipynb #6bab5d41
+# %% ../../nbs/plumbing/text/07_clauses.ipynb #9475370d
 NEGATORS = frozenset(
     "not no never none nor neither nothing nobody nowhere cannot without hardly barely scarcely "  # noqa: SIM905
     "dont doesnt didnt isnt wasnt arent werent wont cant couldnt wouldnt shouldnt hasnt havent "
@@ -50,11 +50,16 @@ def negated_tokens(
 ) -> np.ndarray:
     """Whether each token lies within reach of a negator in its own clause."""
     negators = tokens_where(docs, negator)
-    closed = np.append(negators | tokens_where(docs, boundary), True)
+    negated = np.zeros(len(docs.ids), bool)
+    if not negators.any():
+        return negated
+    closed = np.ones(len(docs.ids) + 1, bool)
+    closed[:-1] = negators | tokens_where(docs, boundary)
     closed[docs.offsets] = True  # a document's first token is out of every earlier one's reach
-    negated, at = np.zeros(len(docs.ids), bool), np.flatnonzero(negators)
+    (at,) = negators.nonzero()
     for _ in range(reach):
-        at = at[~closed[at + 1]] + 1
+        at = at + 1
+        at = at[~closed[at]]
         negated[at] = True
     return negated
 
@@ -64,20 +69,28 @@ def negated_from_behind(docs: Documents, negator: Test, boundary: Test = ends_cl
     backwards = replace(docs, ids=docs.ids[::-1], offsets=len(docs.ids) - docs.offsets[::-1])
     return negated_tokens(backwards, negator, boundary, reach=2)[::-1]
 
-# %% ../../nbs/plumbing/text/07_clauses.ipynb #e9347a14
+# %% ../../nbs/plumbing/text/07_clauses.ipynb #8f0ebf9b
 CONCEDED, STRESSED = 0.25, 1.5  # saved models depend on these
 _SENTENCE_ENDS = frozenset(".!?")
 
 
 def contrast_weights(docs: Documents, contrast: Test) -> np.ndarray:
     """How much each token counts: less before its sentence's last contrast, and more after it."""
-    turning = np.append(tokens_where(docs, contrast), False)
-    starting = np.insert(tokens_where(docs, _SENTENCE_ENDS.__contains__), 0, True) & ~turning
+    (turns,) = tokens_where(docs, contrast).nonzero()
+    if not len(turns):
+        return np.ones(len(docs.ids), np.float32)
+    starting = np.zeros(len(docs.ids) + 1, bool)
+    starting[1:] = tokens_where(docs, _SENTENCE_ENDS.__contains__)
+    starting[turns] = False  # a contrast that opens a sentence answers the one before
     starting[docs.offsets] = True
-    starts, turns = np.flatnonzero(starting), np.flatnonzero(turning)
-    following = np.searchsorted(starts, turns, side="right")
-    last = np.diff(following, append=-1) != 0
-    turns, following = turns[last], following[last]
-    edges = np.column_stack([starts[following - 1], turns, turns + 1, starts[following]])
-    weights = np.append(np.tile([1, CONCEDED, 1, STRESSED], len(turns)), 1).astype(np.float32)
-    return np.repeat(weights, np.diff(edges.ravel(), prepend=0, append=len(docs.ids)))
+    (starts,) = starting.nonzero()
+    following = starts.searchsorted(turns, side="right")
+    is_last = following != np.concatenate([following[1:], [-1]])
+    turns = turns[is_last]
+    following = following[is_last]
+    steps = np.zeros(len(starting), np.float32)  # how the weight changes at each token
+    steps[starts[following - 1]] += CONCEDED - 1
+    steps[turns] += 1 - CONCEDED
+    steps[turns + 1] += STRESSED - 1
+    steps[starts[following]] += 1 - STRESSED
+    return 1 + steps[:-1].cumsum()

@@ -18,10 +18,12 @@ from scipy import sparse
 
 from ..core.checks import MAX_TOKENS, InputError
 
-# %% ../../nbs/plumbing/text/01_documents.ipynb #19cc19bc
+# %% ../../nbs/plumbing/text/01_documents.ipynb #2fd8ad95
 def offsets_of(lengths: Any) -> np.ndarray:
     """Where each of several runs starts when they are laid end to end, and where the last stops."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    offsets[1:] = lengths
+    return offsets.cumsum(out=offsets)
 
 
 def gather(offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -32,15 +34,15 @@ def gather(offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarra
     positions += np.arange(gathered[-1])
     return positions, gathered
 
-# %% ../../nbs/plumbing/text/01_documents.ipynb #b6dbfa58
+# %% ../../nbs/plumbing/text/01_documents.ipynb #05c8be25
 def numbered(strings: Iterable[Any]) -> tuple[list[str], np.ndarray]:
     """The distinct strings in order of appearance, and each string's position among them."""
     index: dict[str, int] = {}
     firsts = np.fromiter(map(index.setdefault, strings, count()), np.intp)  # where each first stood
-    ids = np.cumsum(firsts == np.arange(len(firsts)), dtype=np.int32).take(firsts) - 1
+    ids = (firsts == np.arange(len(firsts))).cumsum(dtype=np.int32).take(firsts) - 1
     return list(index), ids
 
-# %% ../../nbs/plumbing/text/01_documents.ipynb #a1fba0da
+# %% ../../nbs/plumbing/text/01_documents.ipynb #90ac8c86
 @dataclass(frozen=True, eq=False, repr=False)
 class Documents:
     """A corpus as one flat array of word ids."""
@@ -65,12 +67,12 @@ class Documents:
     @property
     def lengths(self) -> np.ndarray:
         """The number of entries in each document."""
-        return np.diff(self.offsets)
+        return self.offsets[1:] - self.offsets[:-1]
 
     @property
     def rows(self) -> np.ndarray:
         """The document of each entry."""
-        return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+        return np.arange(len(self), dtype=np.int32).repeat(self.lengths)
 
     @property
     def texts(self) -> list[str]:
@@ -116,7 +118,7 @@ class Documents:
         """Move word `w` to position `new_ids[w]` of `words`, or drop it where that is -1."""
         ids = new_ids.take(self.ids)
         kept = ids >= 0
-        offsets = self.offsets - np.searchsorted(np.flatnonzero(~kept), self.offsets)
+        offsets = self.offsets - (~kept).nonzero()[0].searchsorted(self.offsets)
         weights = None if self.weights is None else self.weights[kept]
         return Documents(words, ids[kept], offsets, self.form, weights)
 

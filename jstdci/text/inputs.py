@@ -120,7 +120,7 @@ def _from_matrix(X: Any, vocabulary: Any) -> Documents:
     ids, offsets = X.indices.astype(np.int32), X.indptr.astype(np.int64)
     return Documents(words, ids, offsets, "counts", X.data)
 
-# %% ../../nbs/plumbing/text/02_inputs.ipynb #019dac85
+# %% ../../nbs/plumbing/text/02_inputs.ipynb #6f28a1db
 def raw_texts(texts: Any) -> list[str]:
     """The texts as a list of strings, with "" for a missing one."""
     docs = as_documents(texts)
@@ -134,5 +134,7 @@ _INVISIBLE = regex.compile(r"[\s\p{Cc}\p{Cs}\p{Bidi_Control}\ufffe\uffff]+")
 
 def one_line(text: str) -> str:
     """`text` with each run of white space or control characters as one space."""
+    if text.isprintable() and "  " not in text:
+        return text.strip()
     text = " ".join(text.split())
     return text if text.isprintable() else _INVISIBLE.sub(" ", text).strip()

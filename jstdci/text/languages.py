@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['LANGUAGES', 'CODES', 'SCRIPTS', 'ALSO_ENGLISH', 'Language', 'language_code', 'language_name', 'stop_words_of',
-           'tokenizer_for', 'language_counts', 'foreign_rows', 'main_languages', 'language_of']
+           'tokenizer_for', 'language_counts', 'foreign_rows', 'main_languages', 'language_of', 'foreign_in']
 
 # %% ../../nbs/plumbing/text/16_languages.ipynb #a749c5dc
 import re
@@ -212,3 +212,19 @@ def language_of(texts: Iterable[Any]) -> str | None:
     texts = list(texts)
     sample = [visible(t[:1000]) for t in texts[:: 1 + len(texts) // 500] if isinstance(t, str)]
     return next(iter(main_languages(language_counts(split_texts(sample)))), None)
+
+# %% ../../nbs/plumbing/text/16_languages.ipynb #11fc850d
+@cache
+def _alien_words(language: str) -> frozenset[str]:
+    words = [word for word, own in _owners().items() if CODES.index(language) not in own]
+    return frozenset([*words, *(NEGATED + word for word in words)])
+
+
+def foreign_in(tokens: Documents, expected: Sequence[str]) -> np.ndarray:
+    """Which documents are plainly in none of the expected languages."""
+    alien = _alien_words(expected[0])
+    leads = np.array([word in alien if word.isascii() else 2 for word in tokens.words], np.int8)
+    foreign = np.bincount(tokens.rows, leads.take(tokens.ids), len(tokens)) >= 2
+    if foreign.any():
+        foreign[foreign] = foreign_rows(language_counts(tokens[foreign].compact()), expected)
+    return foreign

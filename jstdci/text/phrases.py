@@ -16,7 +16,7 @@ import numpy as np
 from .clauses import tokens_where
 from .documents import Documents, numbered
 
-# %% ../../nbs/plumbing/text/08_phrases.ipynb #fcc00c21
+# %% ../../nbs/plumbing/text/08_phrases.ipynb #76912f36
 Run = tuple[int, int, str]
 
 
@@ -33,12 +33,14 @@ def replace_runs(docs: Documents, runs: Sequence[Run]) -> Documents:
     """The documents with each of some disjoint runs as one token, and each word listed once."""
     words, new_ids = numbered([*docs.words, *(word for _, _, word in runs)])
     ids = new_ids.take(docs.ids)
+    if not runs:
+        return Documents(words, ids, docs.offsets, docs.form)
     ids[[start for start, _, _ in runs]] = new_ids[len(docs.words) :]
     gone = np.array([at for start, stop, _ in runs for at in range(start + 1, stop)], np.int64)
     offsets = docs.offsets - np.searchsorted(gone, docs.offsets)
     return Documents(words, np.delete(ids, gone), offsets, docs.form)
 
-# %% ../../nbs/plumbing/text/08_phrases.ipynb #8cdfd1a5
+# %% ../../nbs/plumbing/text/08_phrases.ipynb #0566867d
 def slots_of(word: str) -> list[str]:
     """The slots that `word` fits, from the most exact to the least."""
     return [word, *(f"{word[:n]}*" for n in range(min(len(word), 40), 0, -1))]
@@ -55,19 +57,17 @@ def _fits(word: str, slot: str) -> bool:
 
 def _windows(docs: Documents, at: np.ndarray, n: int, pad: str = "") -> Iterator[tuple[str, ...]]:
     """The `n` words from each of some positions on, with `pad` past the end of the document."""
-    window, ends = (
-        at[:, None] + np.arange(n),
-        docs.offsets[np.searchsorted(docs.offsets, at, "right")],
-    )
+    window = at[:, None] + np.arange(n)
+    ends = docs.offsets[docs.offsets.searchsorted(at, "right")]
     ids = np.where(window < ends[:, None], docs.ids.take(window, mode="clip"), -1)
     words = map([*docs.words, pad].__getitem__, ids.ravel().tolist())
     return zip(*[words] * n, strict=True)
 
 
 def phrase_runs(docs: Documents, phrases: Mapping[tuple[str, ...], str]) -> Iterator[Run]:
-    """Every occurrence of the `phrases`, which map slots to the word that they become."""
+    """Every occurrence of the `phrases`, which map slots to a word that keeps their wildcards."""
     used = set(docs.words)
-    phrases = {own: word for own, word in phrases.items() if own[0] in used or "*" in own[0]}
+    phrases = {own: word for own, word in phrases.items() if used.issuperset(own) or "*" in word}
     if not phrases:
         return
     opening = defaultdict(list)
@@ -138,7 +138,7 @@ IDIOMS = {
     "and": ["but also", "last but not least"],
 }
 
-# %% ../../nbs/plumbing/text/08_phrases.ipynb #72ad46b8
+# %% ../../nbs/plumbing/text/08_phrases.ipynb #cfd9fda0
 _IDIOM = re.compile("(?:" + "|".join(f"({'|'.join(forms)})" for forms in IDIOMS.values()) + ") ")
 _FIRST = frozenset(map("".join, product(_AUXILIARIES.split("|"), ["t", "nt", "'t", "n't"]))).union(
     """no not never wont won't cannot can could does nothing anything without what what's second
@@ -157,9 +157,12 @@ _PARAPHRASES, _WINDOW = list(IDIOMS), 10
 
 def idiom_runs(docs: Documents) -> Iterator[Run]:
     """Every occurrence of an idiom, with its paraphrase."""
-    at = np.flatnonzero(tokens_where(docs, _FIRST.__contains__)[:-1])
-    seconds, places = np.unique(docs.ids[at + 1], return_inverse=True)
-    at = at[np.array([bool(_SECOND.fullmatch(docs.words[w])) for w in seconds], bool)[places]]
+    (at,) = tokens_where(docs, _FIRST.__contains__)[:-1].nonzero()
+    seconds = docs.ids[at + 1].tolist()
+    fitting = {w for w in set(seconds) if _SECOND.fullmatch(docs.words[w])}
+    if not fitting:
+        return
+    at = at[np.fromiter(map(fitting.__contains__, seconds), bool)]
     lines = map(" ".join, _windows(docs, at, _WINDOW, pad="."))
     for start, match in zip(at.tolist(), map(_IDIOM.match, lines), strict=True):
         if match:

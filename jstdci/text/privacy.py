@@ -139,7 +139,7 @@ def shareable(
         or (n and word.removeprefix(NEGATED) in public)
     ]
 
-# %% ../../nbs/plumbing/text/26_privacy.ipynb #237bd5ff
+# %% ../../nbs/plumbing/text/26_privacy.ipynb #45cc0aed
 def shareable_terms(
     docs: Documents,
     public: Collection[str],
@@ -153,9 +153,7 @@ def shareable_terms(
         return Terms(words, np.empty(0, np.int64))
     candidates = Terms.with_pairs(words, docs, min_df=HANDFUL)
     heard = _silence(len(candidates.pairs))
-    marks = _marks(docs.words)
-    for block, pairs in candidates.pairs_in(docs):
-        _listen(pairs, 2, block.ids, marks, block.offsets, heard)
+    _listen(candidates.pairs_in(docs), 2, docs.ids, _marks(docs.words), docs.offsets, heard)
     return Terms(words, candidates.pairs[witnesses(heard) == HANDFUL])
 
 

@@ -6,7 +6,7 @@
 __all__ = ['Slots', 'SAMPLE', 'FOOTER_SAMPLE', 'Plain', 'Reader', 'bare_words', 'entry_slots', 'usable_entries',
            'watched_entries', 'Phrasebook', 'joined_spans', 'contractions', 'negated_either_way', 'Everyday']
 
-# %% ../../nbs/plumbing/text/10_rules.ipynb #4bc14cfa
+# %% ../../nbs/plumbing/text/10_rules.ipynb #a28c1469
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -26,7 +26,7 @@ from jstdci.text.clauses import (
 )
 from .documents import Documents, from_tokens
 from .mail import footers_in, own_words
-from .markup import origins, visible
+from .markup import MARKUP_SIGN, origins, visible
 from jstdci.text.phrases import (
     Run,
     disjoint,
@@ -47,7 +47,7 @@ from jstdci.text.spelling import (
     unmarked,
     unusual,
 )
-from .words import PUNCTUATION, Span, folded, split_texts, whole_word, word_spans
+from .words import PUNCTUATION, Span, edited, folded, split_texts, whole_word, word_spans
 
 # %% ../../nbs/plumbing/text/10_rules.ipynb #da86cdad
 _LETTERS = regex.compile(r"[\p{L}\p{M}']+")
@@ -103,8 +103,9 @@ class Plain:
         """The rules, with what they need to know of some raw text and of a lexicon."""
         return self
 
-# %% ../../nbs/plumbing/text/10_rules.ipynb #fd2b21c3
+# %% ../../nbs/plumbing/text/10_rules.ipynb #ec4f58d9
 _HANDLE = regex.compile(r"(?<!\w)@\w+")
+_MARKED = rf"{MARKUP_SIGN}|[@\n\r]"  # any other text is read as it stands
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,23 +119,22 @@ class Reader:
 
     def cut(self, texts: Sequence[str]) -> Documents:
         """The words of each text, not yet respelled."""
-        # As a piece of its own, a line end outlasts the split on white space.
-        lines = (t.replace("\n", " … ").replace("\r", " … ") for t in map(self._visible, texts))
+        lines = edited(texts, _MARKED, self._on_one_line)
         language = self.language
         segment = segmenter(language)
         return split_texts(lines, lambda p: typed_words(p, language, segment), unusual(language))
 
-    def words(self, texts: Sequence[str]) -> Documents:
-        """The words of each text."""
-        return self._respelled(self.cut(texts))
-
     def spans(self, text: str) -> tuple[Documents, list[Span]]:
         """The words of one text, as a document and with their places."""
         found = typed_spans(self._visible(text), self.language, segmenter(self.language))
-        docs = self._respelled(from_tokens([[word for *_, word in found]]))
+        docs = self.respelled(from_tokens([[word for *_, word in found]]))
         places = origins(text)
         words = zip(found, docs.tokens(0), strict=True)
         return docs, [(places[start], places[stop], word) for (start, stop, _), word in words]
+
+    def _on_one_line(self, text: str) -> str:
+        # As a piece of its own, a line end outlasts the split on white space.
+        return self._visible(text).replace("\n", " … ").replace("\r", " … ")
 
     def _visible(self, text: str) -> str:
         text = visible(text)
@@ -144,7 +144,8 @@ class Reader:
             return text
         return _HANDLE.sub(lambda handle: " " * len(handle[0]), text)
 
-    def _respelled(self, docs: Documents) -> Documents:
+    def respelled(self, docs: Documents) -> Documents:
+        """The same words, with no letter drawn out."""
         return replace(docs, words=respelled(docs.words, self.spellings))
 
 # %% ../../nbs/plumbing/text/10_rules.ipynb #9d2e3a49
@@ -256,7 +257,7 @@ def negated_either_way(
         negated |= negated_from_behind(docs, late.__contains__, boundary)
     return negated
 
-# %% ../../nbs/plumbing/text/10_rules.ipynb #889111f8
+# %% ../../nbs/plumbing/text/10_rules.ipynb #8579333e
 SAMPLE = 300_000  # characters, which show how a corpus spells the words that get drawn out
 FOOTER_SAMPLE = 3_000_000  # characters, which show the lines that many texts repeat
 _DIGIT = regex.compile(r"\p{N}")
@@ -281,7 +282,15 @@ class Everyday(Plain):
     unspoken = frozenset(".,;:")
 
     def split(self, texts: Sequence[str]) -> Documents:
-        docs = self._reader.words(texts)
+        return self.settled(self.cut(texts))
+
+    def cut(self, texts: Sequence[str]) -> Documents:
+        """The first and slower half of `split`, which needs no lexicon."""
+        return self._reader.cut(texts)
+
+    def settled(self, docs: Documents) -> Documents:
+        """The second half: the words respelled, and each phrase or idiom as one."""
+        docs = self._reader.respelled(docs)
         return replace_runs(docs, self._phrasebook.runs(docs))
 
     def spans(self, text: str) -> list[Span]:
@@ -316,7 +325,7 @@ class Everyday(Plain):
     def fitted(self, docs: Documents, entries: Collection[str]) -> "Everyday":
         texts = map(visible, docs.sample(FOOTER_SAMPLE).texts)
         rules = replace(self, footers=footers_in(text for text in texts if "\n" in text))
-        sample = rules._reader.cut(docs.sample(SAMPLE).texts)
+        sample = rules.cut(docs.sample(SAMPLE).texts)
         frequency = dict(zip(sample.words, np.bincount(sample.ids).tolist(), strict=True))
         usable = usable_entries(entries, self.language)
         spellings = known_spellings(frequency, chain.from_iterable(usable.values()))

@@ -105,7 +105,7 @@ def typed_words(
         return split_words(piece)
     return [word for _, _, word in typed_spans(piece, language, segment)]
 
-# %% ../../nbs/plumbing/text/06_spelling.ipynb #caccc3e6
+# %% ../../nbs/plumbing/text/06_spelling.ipynb #84266cb0
 _DRAWN_OUT = re.compile(r"([^\W\d_])\1\1+")
 _REPEATED = re.compile(r"([^\W\d_])\1+")
 DOUBLED = frozenset(
@@ -130,9 +130,11 @@ def undrawn(word: str, known: Collection[str] = DOUBLED) -> str:
 def respelled(words: list[str], known: Collection[str]) -> list[str]:
     """Each word `undrawn`. Few need it, and comparing all their letters at once finds those."""
     letters = np.frombuffer("\n".join(words).encode("utf-32-le"), np.uint32)
-    thrice = np.flatnonzero((letters[:-2] == letters[1:-1]) & (letters[1:-1] == letters[2:]))
-    ends, words = np.flatnonzero(letters == ord("\n")), words.copy()
-    for w in np.unique(np.searchsorted(ends, thrice)).tolist():
+    is_repeated = letters[:-1] == letters[1:]
+    (thrice,) = (is_repeated[:-1] & is_repeated[1:]).nonzero()
+    (ends,) = (letters == ord("\n")).nonzero()
+    words = words.copy()
+    for w in set(ends.searchsorted(thrice).tolist()):
         words[w] = undrawn(words[w], known)
     return words
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['BLOCK_TOKENS', 'cuts', 'document_frequency', 'Terms', 'inverse_frequency', 'tfidf']
 
-# %% ../../nbs/plumbing/text/12_terms.ipynb #95681468
+# %% ../../nbs/plumbing/text/12_terms.ipynb #5242805a
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
@@ -13,13 +13,13 @@ from itertools import compress, count, pairwise, repeat
 from operator import add
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from ..core.model_file import saved_as
+from ..core.runtime import kernel
 from .documents import Documents
 
-# %% ../../nbs/plumbing/text/12_terms.ipynb #2875a86e
+# %% ../../nbs/plumbing/text/12_terms.ipynb #a2b00d01
 BLOCK_TOKENS = 250_000
 
 
@@ -35,13 +35,13 @@ def _pair_keys(docs: Documents, n_words: int) -> np.ndarray:
 def cuts(offsets: np.ndarray, least: int = 0) -> Iterator[tuple[int, int]]:
     """Where each block of a ragged array's rows starts and stops."""
     size = max(BLOCK_TOKENS, least)
-    inner = np.searchsorted(offsets, np.arange(size, offsets[-1], size))
-    return pairwise([0, *np.unique(inner), len(offsets) - 1])
+    inner = offsets.searchsorted(range(size, offsets[-1], size)).tolist()
+    return pairwise([0, *dict.fromkeys(inner), len(offsets) - 1])
 
 
-def _blocks(docs: Documents, new_ids: np.ndarray, least: int = 0) -> Iterator[Documents]:
+def _blocks(docs: Documents, new_ids: np.ndarray) -> Iterator[Documents]:
     """Runs of documents, with their words renumbered."""
-    for start, stop in cuts(docs.offsets, least):
+    for start, stop in cuts(docs.offsets):
         block = docs.run(start, stop)
         yield replace(block, ids=new_ids.take(block.ids))
 
@@ -70,43 +70,56 @@ def _frequent_pairs(docs: Documents, new_ids: np.ndarray, n_words: int, min_df: 
     keys = later[kept]
     return keys[keys > 0] - 1
 
-# %% ../../nbs/plumbing/text/12_terms.ipynb #d76c4af4
-def _counted(docs: Documents, pairs: np.ndarray | int, width: int, dtype: type) -> sparse.csr_array:
-    """A count matrix. `docs.ids` and `pairs` hold each token's two columns, or -1 for none."""
-    columns = np.empty((len(docs.ids), 2), np.int32)
-    columns[:, 0] = docs.ids
-    columns[:, 1] = pairs
-    weights: np.ndarray = np.ones(columns.shape, dtype)
-    if docs.weights is not None:
-        weights[:, 0] = docs.weights
-        weights[:-1, 1] = np.minimum(docs.weights[:-1], docs.weights[1:])
-    filled = np.flatnonzero(columns >= 0)
-    starts = np.searchsorted(filled, 2 * docs.offsets).astype(np.int32)
-    entries = weights.take(filled), columns.take(filled), starts
-    # Going by way of columns sorts each row's terms without comparing any.
-    by_column = sparse.csr_array(entries, (len(docs), width)).tocsc()
-    by_column.sum_duplicates()
-    return by_column.tocsr()
+# %% ../../nbs/plumbing/text/12_terms.ipynb #853f1766
+@kernel()
+def _place_pairs(
+    ids: np.ndarray, offsets: np.ndarray, pairs: np.ndarray, starts: np.ndarray, places: np.ndarray
+) -> None:
+    """Note in `places` where the pair that starts at each token stands in `pairs`, if it does."""
+    n_words = len(starts) - 1
+    for d in range(len(offsets) - 1):
+        for at in range(offsets[d], offsets[d + 1] - 1):
+            if ids[at] < 0 or ids[at + 1] < 0:
+                continue
+            key = ids[at] * n_words + ids[at + 1]
+            low = starts[ids[at]]
+            size = starts[ids[at] + 1] - low
+            while size > 1:
+                half = size // 2
+                low += half * (pairs[low + half] <= key)
+                size -= half
+            if size and pairs[low] == key:
+                places[at] = low
 
-# %% ../../nbs/plumbing/text/12_terms.ipynb #b2a2fc0e
-def _stacked(
-    blocks: Iterator[sparse.csr_array], shape: tuple[int, int], room: int, dtype: type
-) -> sparse.csr_array:
-    """The blocks one below another, given that they hold at most `room` entries."""
-    values: np.ndarray = np.empty(room, dtype)
-    columns = np.empty(room, np.int32)
-    ends = [np.zeros(1, np.int32 if room < 2**31 else np.int64)]
+# %% ../../nbs/plumbing/text/12_terms.ipynb #fa2a9fb0
+@kernel()
+def _tally(
+    ids: np.ndarray,
+    places: np.ndarray,
+    weights: np.ndarray,
+    offsets: np.ndarray,
+    n_words: int,
+    latest: np.ndarray,
+    matrix: tuple[np.ndarray, np.ndarray, np.ndarray],
+) -> None:
+    """Fill the values, columns and row starts of a count matrix."""
+    values, columns, starts = matrix
     n = 0
-    for block in blocks:
-        ends.append(block.indptr[1:].astype(ends[0].dtype) + n)
-        values[n : n + block.nnz] = block.data
-        columns[n : n + block.nnz] = block.indices
-        n += block.nnz
-    for array in (values, columns):
-        array.resize(n, refcheck=False)
-    return sparse.csr_array((values, columns, np.concatenate(ends)), shape)
+    for d in range(len(offsets) - 1):
+        for at in range(offsets[d], offsets[d + 1]):
+            for is_pair in range(1 + (places[at] >= 0)):
+                column = n_words + places[at] if is_pair else ids[at]
+                if column < 0:
+                    continue
+                if latest[column] <= starts[d]:  # it holds one more than the position, or else 0
+                    values[n] = 0
+                    columns[n] = column
+                    n += 1
+                    latest[column] = n
+                values[latest[column] - 1] += min(weights[at], weights[at + is_pair])
+        starts[d + 1] = n
 
-# %% ../../nbs/plumbing/text/12_terms.ipynb #50d778b6
+# %% ../../nbs/plumbing/text/12_terms.ipynb #7d5f73a7
 @saved_as("terms")
 @dataclass(frozen=True, eq=False, repr=False)
 class Terms:
@@ -153,38 +166,41 @@ class Terms:
         return dict(zip(self.words, count()))
 
     @cached_property
-    def _pair_index(self) -> pd.Index:
-        index = pd.Index(self.pairs)
-        index.get_indexer(self.pairs[:1])  # builds the table now, before threads share it
-        return index
+    def _starts(self) -> np.ndarray:
+        return self.pairs.searchsorted(np.arange(len(self.words) + 1) * len(self.words))
 
     def _columns_of(self, docs: Documents) -> np.ndarray:
         return np.fromiter(map(self._columns.get, docs.words, repeat(-1)), np.int32)
 
-    def pairs_in(self, docs: Documents) -> Iterator[tuple[Documents, np.ndarray]]:
-        """Runs of documents, each with the place in `pairs` of what starts at each token, or -1."""
-        columns = self._columns_of(docs)
-        for cut in cuts(docs.offsets):
-            block = docs.run(*cut)
-            keys = _pair_keys(replace(block, ids=columns.take(block.ids)), len(self.words))
-            yield block, self._pair_index.get_indexer(keys).astype(np.int32)
+    def _places(self, docs: Documents, ids: np.ndarray) -> np.ndarray:
+        places = np.full(len(ids), -1, np.int32)
+        if len(self.pairs) and docs.form != "counts":
+            _place_pairs(ids, docs.offsets, self.pairs, self._starts, places)
+        return places
+
+    def pairs_in(self, docs: Documents) -> np.ndarray:
+        """The place in `pairs` of what starts at each token, or -1."""
+        return self._places(docs, self._columns_of(docs).take(docs.ids))
 
     def count(self, docs: Documents, dtype: type = float) -> sparse.csr_array:
         """How often each term (column) occurs in each document (row)."""
-        shape = len(docs), len(self)
-        if not len(docs.ids):
-            return sparse.csr_array(shape, dtype=dtype)
-        parts = _blocks(docs, self._columns_of(docs), least=len(self) // 4)
-        blocks = (_counted(part, self._pair_columns(part), len(self), dtype) for part in parts)
-        return _stacked(blocks, shape, 2 * len(docs.ids), dtype)
+        ids = self._columns_of(docs).take(docs.ids)
+        weights: np.ndarray = np.ones(len(ids), dtype)
+        if docs.weights is not None:
+            weights[:] = docs.weights
+        values: np.ndarray = np.empty(2 * len(ids), dtype)
+        columns = np.empty(len(values), np.int32)
+        starts = np.zeros(len(docs) + 1, np.int32 if len(values) < 2**31 else np.int64)
+        latest = np.zeros(len(self), starts.dtype)
+        matrix = values, columns, starts
+        _tally(ids, self._places(docs, ids), weights, docs.offsets, len(self.words), latest, matrix)
+        for array in (values, columns):
+            array.resize(starts[-1], refcheck=False)
+        counts = sparse.csr_array(matrix, (len(docs), len(self)))
+        counts.sort_indices()
+        return counts
 
-    def _pair_columns(self, docs: Documents) -> np.ndarray | int:
-        if not len(self.pairs) or docs.form == "counts":
-            return -1
-        found = self._pair_index.get_indexer(_pair_keys(docs, len(self.words)))
-        return found + len(self.words) * (found >= 0)
-
-# %% ../../nbs/plumbing/text/12_terms.ipynb #a5a2f61d
+# %% ../../nbs/plumbing/text/12_terms.ipynb #367a5ff7
 def inverse_frequency(*counts: sparse.csr_array) -> np.ndarray:
     """Each term's smoothed inverse document frequency, over the rows of some matrices."""
     n_documents = sum(X.shape[0] for X in counts)
@@ -197,11 +213,12 @@ def tfidf(counts: sparse.csr_array, idf: np.ndarray, dtype: type = float) -> spa
     weighted: np.ndarray = np.empty(counts.nnz, dtype)
     for first, last in cuts(counts.indptr):
         starts = counts.indptr[first : last + 1]
-        entries, lengths = slice(starts[0], starts[-1]), np.diff(starts)
+        entries = slice(starts[0], starts[-1])
         values = counts.data[entries].astype(float)
-        repeated = np.flatnonzero(values > 1)
-        values[repeated] = 1 + np.log(values[repeated])
+        values = np.minimum(values, 1) + np.log(np.maximum(values, 1))
         values *= idf.take(counts.indices[entries])
-        norms = np.sqrt(np.add.reduceat(values**2, starts[:-1][lengths > 0] - starts[0]))
-        weighted[entries] = values / np.repeat(np.where(norms > 0, norms, 1), lengths[lengths > 0])
+        rows = np.arange(last - first).repeat(starts[1:] - starts[:-1])
+        norms = np.sqrt(np.bincount(rows, values**2))
+        norms[norms == 0] = 1
+        weighted[entries] = values / norms.take(rows)
     return sparse.csr_array((weighted, counts.indices, counts.indptr), counts.shape)

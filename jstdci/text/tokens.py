@@ -113,7 +113,7 @@ def shortener(rules: Plain, stem: str | None, letters_only: bool) -> Callable[[s
 
     return shortened
 
-# %% ../../nbs/plumbing/text/11_tokens.ipynb #6a8d88ea
+# %% ../../nbs/plumbing/text/11_tokens.ipynb #c1c5e693
 @saved_as("tokenizer")
 @dataclass(frozen=True)
 class Tokenizer(TokenizerSettings):
@@ -197,7 +197,7 @@ class Tokenizer(TokenizerSettings):
         docs = replace(docs, words=self._rules.bare(docs.words))
         weights = self._rules.weights(docs)
         docs, terms = self._marked(docs)
-        for unused in np.flatnonzero(np.bincount(docs.ids, minlength=len(terms)) == 0).tolist():
+        for unused in (np.bincount(docs.ids, minlength=len(terms)) == 0).nonzero()[0].tolist():
             terms[unused] = None
         return rewrite(replace(docs, form="tokens", weights=weights), terms)
 
@@ -214,8 +214,8 @@ class Tokenizer(TokenizerSettings):
         if not self.mark_negation:
             return docs, terms
         ids = docs.ids.copy()
-        at = np.flatnonzero(self._rules.negated(docs))
-        negated, places = np.unique(ids[at], return_inverse=True)
-        ids[at] = len(terms) + places
-        terms += [(term := terms[w]) and NEGATED + term for w in negated.tolist()]
+        (at,) = self._rules.negated(docs).nonzero()
+        counts = np.bincount(ids[at], minlength=len(terms))
+        ids[at] = len(terms) - 1 + (counts > 0).cumsum().take(ids[at])
+        terms += [(term := terms[w]) and NEGATED + term for w in counts.nonzero()[0].tolist()]
         return replace(docs, ids=ids), terms

@@ -141,8 +141,8 @@ class ThemeSettings(BaseEstimator):
         # The classifier is evidence, as the lexicon is. A clone of it would know nothing.
         return super().__sklearn_clone__().set_params(classifier=self.classifier)
 
-# %% ../../nbs/6_themes/10_estimator.ipynb #43e0d626
-BLOCK = 5000  # rows
+# %% ../../nbs/6_themes/10_estimator.ipynb #52e9edd0
+BLOCK = 25_000  # rows
 
 
 class Labelling:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['lines_meant', 'PassageLessons', 'add_lessons', 'ThemeLabeller']
 
-# %% ../../nbs/6_themes/06_labeller.ipynb #fe3c4dfc
+# %% ../../nbs/6_themes/06_labeller.ipynb #48af3271
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -29,6 +29,7 @@ from jstdci.themes.labelling import (
     passages_of,
 )
 from .model import Answered, Coder, PassageModel
+from .passages import passages_as_given
 
 # %% ../../nbs/6_themes/06_labeller.ipynb #d3c3e6e3
 def lines_meant(
@@ -39,7 +40,7 @@ def lines_meant(
     lines = np.argmax(owned * (1 if fit is None else 1 + fit), axis=1)
     return tuple(lines.tolist())
 
-# %% ../../nbs/6_themes/06_labeller.ipynb #7346d481
+# %% ../../nbs/6_themes/06_labeller.ipynb #f5b98bfa
 class PassageLessons(NamedTuple):
     """What some answers for rows say of their passages."""
 
@@ -63,7 +64,7 @@ def add_lessons(
     taught.answered[tuple(texts)] = members, sides
 
     is_shared = len(set(model.owners)) < len(model.owners)
-    fits = model.classify(texts)[0] if is_shared else None
+    fits = model.classify(passages_as_given(texts, model.polarity))[0] if is_shared else None
     for n, about in enumerate(abouts):
         lines = lines_meant(members[n, :-1], model.owners, None if fits is None else fits[n])
         taught.themes.append(Lesson(about, lines, lesson.drawn))
@@ -75,7 +76,7 @@ def add_lessons(
             elif lesson.drawn and isinstance(about, int):
                 taught.sentiment.append(Lesson(about, None, drawn=True))
 
-# %% ../../nbs/6_themes/06_labeller.ipynb #9e796af3
+# %% ../../nbs/6_themes/06_labeller.ipynb #0e697c27
 @saved_as("themes.Target")
 @dataclass(frozen=True, eq=False)
 class ThemeLabeller:
@@ -126,7 +127,7 @@ class ThemeLabeller:
         for lesson in lessons:
             if isinstance(lesson.about, int):
                 add_lessons(found, self.model, lesson, self.labelled, places[lesson.about])
-            elif len(at := np.arange(len(passages_of([lesson.text], self.model.polarity)[0]))):
+            elif len(at := np.arange(len(passages_of([lesson.text], self.model.polarity).table))):
                 guess = self.model.label([lesson.text], np.full((1, 3), np.nan))
                 add_lessons(found, self.model, lesson, guess, at)
         pairs = zip(self.learners, [found.themes, found.sentiment], strict=True)

@@ -6,10 +6,10 @@
 __all__ = ['classes_for', 'row_maxima', 'mean_sentiments', 'verdicts', 'Labelled', 'side_of', 'columns_of', 'joined_texts',
            'passages_of', 'class_sentiments']
 
-# %% ../../nbs/6_themes/03_labelling.ipynb #3cbf755e
+# %% ../../nbs/6_themes/03_labelling.ipynb #4a22cd78
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -18,28 +18,34 @@ import pandas as pd
 
 from ..adapt.sentiment import Polarity
 from ..core.checks import InputError
+from ..core.runtime import kernel
 from ..estimates.predictions import Predictions
 from ..estimates.probabilities import Link
 from ..tables.layout import plain_name
 from ..tables.ratings import SENTIMENTS, WORDS
 from ..text.inputs import raw_texts
 from ..text.lexicons import load_lexicon
-from .passages import passages_in
+from .passages import Passages, passages_in
 
-# %% ../../nbs/6_themes/03_labelling.ipynb #cd5975fc
+# %% ../../nbs/6_themes/03_labelling.ipynb #5eee3453
 def classes_for(names: Sequence[str]) -> np.ndarray:
     """What is counted: each theme's mention, then each one's complaint, then each one's praise."""
     sides = [f"{name}: {side}" for side in ("negative", "positive") for name in names]
     return np.array([*names, *sides])
 
 
+@kernel()
+def _raise_to(maxima: np.ndarray, values: np.ndarray, documents: np.ndarray) -> None:
+    for passage, row in enumerate(documents):
+        for column in range(values.shape[1]):
+            maxima[row, column] = max(maxima[row, column], values[passage, column])
+
+
 def row_maxima(values: np.ndarray, documents: np.ndarray, n_rows: int) -> np.ndarray:
     """The greatest value in each column among each row's passages, or 0."""
-    found = np.zeros((n_rows, values.shape[1]))
-    starts = np.flatnonzero(np.diff(documents, prepend=-1))
-    if len(starts):
-        found[documents[starts]] = np.maximum.reduceat(values, starts)
-    return found
+    maxima = np.zeros((n_rows, values.shape[1]))
+    _raise_to(maxima, np.ascontiguousarray(values, float), np.array(documents, int))
+    return maxima
 
 # %% ../../nbs/6_themes/03_labelling.ipynb #5ce3aff5
 def mean_sentiments(passages: pd.DataFrame, sentiments: np.ndarray, n_rows: int) -> np.ndarray:
@@ -57,7 +63,7 @@ def verdicts(probabilities: np.ndarray, name: str) -> dict[str, Any]:
     labels = pd.Series(np.array([*SENTIMENTS, None], object)[best], dtype=object)
     return {name: labels, "confidence": probabilities.max(axis=1).round(4)}
 
-# %% ../../nbs/6_themes/03_labelling.ipynb #403a4dca
+# %% ../../nbs/6_themes/03_labelling.ipynb #7e56e2e7
 @dataclass(frozen=True, eq=False)
 class Labelled:
     """The labels of some rows' passages."""
@@ -71,7 +77,8 @@ class Labelled:
 
     def _by_row(self, themes: np.ndarray, sides: np.ndarray) -> np.ndarray:
         quantities = [themes, themes * sides[:, :1], themes * sides[:, 2:]]
-        return row_maxima(np.hstack(quantities), self.passages["document"].to_numpy(), self.n_rows)
+        documents = self.passages["document"].to_numpy()
+        return np.hstack([row_maxima(values, documents, self.n_rows) for values in quantities])
 
     @cached_property
     def predictions(self) -> Predictions:
@@ -108,9 +115,8 @@ class Labelled:
         at, theme = np.nonzero(self.themes > 0.5)
         table = self.passages[["document", "passage"]].iloc[at].reset_index(drop=True)
         sentiment = verdicts(self.sentiments[at], "sentiment")
-        return table.assign(
-            theme=np.array(self.names, object)[theme], **sentiment, fit=self.themes[at, theme]
-        )
+        themes = pd.Series(np.array(self.names, object)[theme], dtype=object)
+        return table.assign(theme=themes, **sentiment, fit=self.themes[at, theme])
 
 # %% ../../nbs/6_themes/03_labelling.ipynb #7ef082b2
 _CONS = re.compile(
@@ -127,7 +133,7 @@ def side_of(heading: Any) -> int:
         return 0
     return -1 if _CONS.search(name) else 1 if _PROS.search(name) else 0
 
-# %% ../../nbs/6_themes/03_labelling.ipynb #9da3452d
+# %% ../../nbs/6_themes/03_labelling.ipynb #b59288a6
 _NOTHING = re.compile(r"(?i)\W*(none|nothing|n/?a|no|nil)( really| at all)?\W*")
 
 
@@ -143,14 +149,18 @@ def joined_texts(X: Any) -> list[str]:
     return ["\n".join(filter(None, row)) for row in zip(*columns_of(X).values(), strict=True)]
 
 
-def passages_of(X: Any, polarity: Polarity) -> tuple[pd.DataFrame, int]:
-    """The passages of some texts or columns, each with its heading's `side`; and the rows."""
-    parts = []
-    for heading, texts in columns_of(X).items():
-        side = side_of(heading[-1]) if heading else 0
-        texts = ["" if side and _NOTHING.fullmatch(text) else text for text in texts]
-        parts.append(passages_in(texts, polarity).assign(side=side))
-    return pd.concat(parts).sort_values("document", kind="stable", ignore_index=True), len(texts)
+def passages_of(X: Any, polarity: Polarity) -> Passages:
+    """The passages of some texts or columns, each with its heading's `side`."""
+    columns = columns_of(X)
+    sides = [side_of(heading[-1]) if heading else 0 for heading in columns]
+    cells = [
+        "" if side and _NOTHING.fullmatch(text) else text
+        for row in zip(*columns.values(), strict=True)
+        for side, text in zip(sides, row, strict=True)
+    ]
+    found = passages_in(cells, polarity)
+    rows, column = np.divmod(found.table["document"].to_numpy(), len(sides))
+    return replace(found, table=found.table.assign(document=rows, side=np.take(sides, column)))
 
 # %% ../../nbs/6_themes/03_labelling.ipynb #9df86658
 def class_sentiments(classes: np.ndarray) -> np.ndarray:

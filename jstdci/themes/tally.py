@@ -20,7 +20,7 @@ def merit_of(sure: np.ndarray, length: np.ndarray) -> np.ndarray:
     """How well some passages would serve as quotations."""
     return sure**4 * np.minimum(length / 45, 1) / (length + 120)
 
-# %% ../../nbs/6_themes/08_tally.ipynb #34f240d5
+# %% ../../nbs/6_themes/08_tally.ipynb #ea1db476
 QUOTES = 150
 GROUP_QUOTES = 3
 SURE = 0.6  # a passage that is surer may be printed as the example of its theme
@@ -28,7 +28,7 @@ SURE = 0.6  # a passage that is surer may be printed as the example of its theme
 
 def quotable(pairs: pd.DataFrame, keys: pd.DataFrame) -> pd.DataFrame:
     """The best of some lines of `Labelled.pairs`, best first."""
-    length = pairs["passage"].map(len).to_numpy(float)
+    length = np.fromiter(map(len, pairs["passage"].tolist()), float)
     sure = pairs["fit"].clip(upper=0.97) * pairs["confidence"].fillna(1).clip(upper=0.9)
     ranked = pairs.assign(sure=sure > SURE, merit=merit_of(sure.to_numpy(), length)).sort_values(
         ["merit", "document"], ascending=[False, True]

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['DOUBTFUL', 'WHOLE', 'label_set', 'adaptation_page']
 
-# %% ../../nbs/plumbing/views/13_adaptation_page.ipynb #65f884d0
+# %% ../../nbs/plumbing/views/13_adaptation_page.ipynb #cffbf0fa
 import re
 from collections.abc import Hashable, Iterable
 from typing import Any
@@ -26,7 +26,7 @@ from ..text.documents import Documents
 from .advice import Card, Pieces
 from .breakdowns import Side, ranked_by
 from .layout import Contents, page_of
-from .masks import contact_words, masked, public
+from .masks import Contacts, all_masked
 from .pages import Report, decoded, marked, quoted
 from .rows import Rows, Selections
 from .style import class_colours, readable
@@ -116,7 +116,7 @@ def _suspects(clf: CrossDomainClassifier, table: pd.DataFrame) -> dict[str, list
         ]
     return {name: rows for name, rows in suspects.items() if rows}
 
-# %% ../../nbs/plumbing/views/13_adaptation_page.ipynb #b4b84502
+# %% ../../nbs/plumbing/views/13_adaptation_page.ipynb #def30d36
 def _explained(clf: CrossDomainClassifier, document: Documents, text: str, k: int) -> Pieces:
     """A document's text, marked for and against a class."""
     terms = clf.explain(document, label=clf.classes_[k])
@@ -147,28 +147,28 @@ def _documents(clf: CrossDomainClassifier, docs: Documents, places: np.ndarray) 
     )[~found.blank]
 
 
-def _cards(clf: CrossDomainClassifier, hidden: set[str]) -> list[Card]:
+def _cards(clf: CrossDomainClassifier, contacts: Contacts) -> list[Card]:
     """Each class with every word that counts. A loaded model has no rows to count them in."""
     words = pd.DataFrame(columns=["class", "word"])
     if clf.study_.labeller.features is not None:
         words = clf.words()
-    words = words[words["word"].isin(public(words["word"], hidden))]
+    words = words[words["word"].isin(contacts.public(words["word"]))]
     terms = clf.target_terms(12)
     cards = []
     for k, label in enumerate(clf.classes_):
-        learned = public(map(readable, terms["term"][terms["label"] == label]), hidden)
+        learned = contacts.public(map(readable, terms["term"][terms["label"] == label]))
         cards.append(Card(k, {k: ""}, words[words["class"] == label].to_dict("records"), learned))
     return cards
 
 
-def _method(clf: CrossDomainClassifier, hidden: set[str]) -> str:
+def _method(clf: CrossDomainClassifier, contacts: Contacts) -> str:
     """How the labels were made."""
     method = f"The method was “{clf.method}”."
     if clf.model_.encoder is not None:
         method += (
             " A pretrained encoder also read each text as a whole, and its part is not marked."
         )
-    if pivots := public(map(readable, clf.pivots_[:20]), hidden):
+    if pivots := contacts.public(map(readable, clf.pivots_[:20])):
         method += f" The bridge between source and target was chiefly: {', '.join(pivots)}."
     return method
 
@@ -199,7 +199,7 @@ def _checks(
         "source_shares": clf.source_ratio_,
     }
 
-# %% ../../nbs/plumbing/views/13_adaptation_page.ipynb #ab1df2a8
+# %% ../../nbs/plumbing/views/13_adaptation_page.ipynb #650b3723
 def _standouts(conclusions: Conclusions, estimates: Estimates) -> dict[Hashable, list[str]]:
     """For each grouping, the sentences on groups that stand out, but for the ranked class's."""
     standouts = {}
@@ -224,12 +224,12 @@ def adaptation_page(
     table = _documents(clf, docs, places)
     if table.empty:
         raise InputError("No row has any text, so there is nothing to report.")
-    hidden = contact_words(table["text"].tolist(), clf.model_.scorer.tokenizer)
-    table = table.assign(text=table["text"].map(masked))
+    texts = all_masked(table["text"].tolist())
+    contacts = Contacts(table["text"].tolist(), texts, clf.model_.scorer.tokenizer)
+    table = table.assign(text=pd.Series(texts, table.index, object))
     found = clf.study_.predictions[table.index.to_numpy()]
     labels = found.labels & (found.confidence.round(6) >= min_confidence)[:, None]
     answered = table["answered"].to_numpy()
-    texts = table["text"].tolist()
     conclusions = conclusions_of(estimates)
     names = dict(enumerate(clf.classes_.tolist()))
     other = next(filter(is_other, names.values()), None)
@@ -240,11 +240,11 @@ def adaptation_page(
         subjects={k: own for k, own in conclusions.subjects.items() if names[k] != other},
         standouts=_standouts(conclusions, estimates),
         rows=Rows(table["place"].to_numpy(), texts, labels, found.probabilities, answered),
-        cards=_cards(clf, hidden),
+        cards=_cards(clf, contacts),
         quote=lambda row, k: _explained(clf, docs[[table.index[row]]], quoted(texts[row]), k),
         unfit=table["unfit"].to_numpy(bool),
         notes=[note for note in clf.notes_ if note != clf.verdict_],
-        method=_method(clf, hidden),
+        method=_method(clf, contacts),
         verdict=clf.verdict_,
         selections=selections,
         checks=_checks(clf, docs, table, truth, estimates, selections),

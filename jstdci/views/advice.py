@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CONFIDENT', 'SUSPECTED', 'Pieces', 'Card', 'Adviser', 'confusions', 'clusters', 'in_last_period']
 
-# %% ../../nbs/plumbing/views/11_advice.ipynb #c201bc2a
+# %% ../../nbs/plumbing/views/11_advice.ipynb #7d7a4c23
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -18,11 +18,11 @@ from ..estimates.estimates import Estimates
 from ..tables.groups import MISSING_GROUP
 from ..text.privacy import HANDFUL
 from ..text.tokens import ENGLISH
-from .novelties import novelties, originals
+from .novelties import novelties, originals, words_in
 from .pages import QUOTED
 from .rows import Count, Rows, Selections
 
-# %% ../../nbs/plumbing/views/11_advice.ipynb #94ea4d68
+# %% ../../nbs/plumbing/views/11_advice.ipynb #0400b529
 CONFIDENT = 0.8  # a label given with less is worth a person's look
 SUSPECTED = 40  # of a class's words
 Pieces = list[tuple[str, int]]
@@ -63,10 +63,11 @@ class Adviser:
         doubtful = at[sure < CONFIDENT]
         title = f"Doubtful rows of “{self.classes[card.k]}”"
         holders = {}
+        lowered = {row: self.rows.texts[row].lower() for row in doubtful.tolist()}
         words = [line["word"] for line in card.words if line["word"] not in ENGLISH]
         for word in words[:SUSPECTED]:
-            pattern = re.compile(rf"(?ai)(?<!\w){re.escape(word)}(?!\w)")
-            own = [row for row in doubtful if pattern.search(self.rows.texts[row])]
+            pattern = re.compile(rf"(?a)(?<!\w){re.escape(small := word.lower())}(?!\w)")
+            own = [row for row, text in lowered.items() if small in text and pattern.search(text)]
             if len({self.rows.texts[row] for row in own}) >= HANDFUL:
                 holders[word] = np.array(own)
         worst = sorted(holders, key=lambda word: -len(holders[word]))[:5]
@@ -98,11 +99,11 @@ class Adviser:
             for row, kind in kinds.items()
         ]
 
-# %% ../../nbs/plumbing/views/11_advice.ipynb #ac62b0eb
+# %% ../../nbs/plumbing/views/11_advice.ipynb #e15ee835
 def confusions(adviser: Adviser) -> list[tuple[Any, Any, Count]]:
     """The pairs of classes between which most rows are torn."""
     torn = adviser.rows.sure > 0.25
-    different = torn[originals(adviser.rows.texts)].astype(np.float32)
+    different = torn[originals(words_in(adviser.rows.texts)[0])].astype(np.float32)
     both = np.triu(different.T @ different, 1)
     found = []
     for a, b in zip(*np.unravel_index(np.argsort(-both, None)[:5], both.shape), strict=True):

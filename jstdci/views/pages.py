@@ -82,12 +82,14 @@ def render(**values: Any) -> Report:
         environment.get_template("report.html").render(values, script=b64encode(script).decode())
     )
 
-# %% ../../nbs/plumbing/views/08_pages.ipynb #1bbdf8c3
+# %% ../../nbs/plumbing/views/08_pages.ipynb #dbc44efe
 QUOTED = 500  # characters
 
 
 def decoded(text: str) -> str:
     """A text with characters in place of its entities."""
+    if "&" not in text:
+        return text
     return re.sub(r"&(?:amp;)*(#?\w{2,31};)", lambda found: html.unescape(f"&{found[1]}"), text)
 
 

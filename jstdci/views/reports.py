@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['adaptation_report', 'as_findings', 'topics_report', 'Report']
 
-# %% ../../nbs/plumbing/views/15_reports.ipynb #97b52a8f
+# %% ../../nbs/plumbing/views/15_reports.ipynb #89a7be89
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -26,7 +26,7 @@ from ..themes.findings import Findings
 from ..themes.labelling import Labelled, classes_for, joined_texts
 from ..themes.tally import Tally
 from .adaptation_page import adaptation_page
-from .masks import contact_words, public
+from .masks import Contacts, all_masked
 from .pages import Report
 from .topics_page import topics_page
 
@@ -65,15 +65,16 @@ def adaptation_report(
     estimates = clf.study_.estimates(keys_of(by, rows))
     return adaptation_page(clf, target, name, truth, estimates, np.arange(rows.size))
 
-# %% ../../nbs/plumbing/views/15_reports.ipynb #249c0168
+# %% ../../nbs/plumbing/views/15_reports.ipynb #311eaa60
 def as_findings(found: Exploration, keys: pd.DataFrame) -> Findings:
     """An exploration, with these groups of its documents, as findings."""
     topics = found.topics.sort_index()
     documents = found.documents
-    hidden = contact_words(documents["text"].tolist(), Tokenizer())
+    texts = documents["text"].tolist()
+    contacts = Contacts(texts, all_masked(texts), Tokenizer())
 
     def without_contacts(words: str) -> str:
-        return ", ".join(public(words.split(", "), hidden))
+        return ", ".join(contacts.public(words.split(", ")))
 
     worded = ["name", "words", *SIDES.values()]
     topics = topics[worded].map(without_contacts)
