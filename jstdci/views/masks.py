@@ -16,15 +16,15 @@ from ..text.documents import from_texts
 from ..text.tokens import Tokenizer
 from ..text.words import UNSPACED, edited
 
-# %% ../../nbs/plumbing/views/07_masks.ipynb #921e6ac7
+# %% ../../nbs/plumbing/views/07_masks.ipynb #37f41a85
 DOT = "•"
 _LETTER = rf"[[\w{DOT}]--[{UNSPACED}]]"
 _LOCAL = rf"[{_LETTER}.+'%-]"
-_AT = r"(?:[@＠]| @ |&#0*64;|&#x40;|&commat;|%40| ?[\[(]at[\])] ?)"
-_POINT = r"(?:\.| ?[\[(]dot[\])] ?)"
+_AT = r"(?i:[@＠]| @ |&#0*64;|&#x40;|&commat;|%40| ?[\[(]at[\])] ?)"
+_POINT = r"(?i:\.| ?[\[(]dot[\])] ?)"
 _LABEL = rf"[{_LETTER}-]++"
 ADDRESS = regex.compile(
-    rf"(?V1i)(?<!{_LOCAL}){_LOCAL}{{1,200}}"
+    rf"(?V1)(?= ?[@＠&%(\[])(?<=({_LOCAL}{{1,200}}))"  # group 1: the name before the sign
     rf"(?:{_AT}{_LABEL}(?:{_POINT}{_LABEL})*{_POINT}\p{{L}}{_LETTER}*|@\p{{L}}[{_LETTER}.-]*(?=…|$))"
 )
 
@@ -39,15 +39,24 @@ _INNOCENT = [
     r"\d{1,5}\.\d\d?",
 ]
 _GAP = r"(?:[\s\p{Pd}\p{Cf}−./()_*·]|&nbsp;){1,4}"
-NUMBER = regex.compile(rf"(?:{'|'.join(_INNOCENT)})(?![-.]?\d)|(\d++(?:{_GAP}\d++)*+)")
+NUMBER = regex.compile(rf"(?=\d)(?:(?:{'|'.join(_INNOCENT)})(?![-.]?\d)|(\d++(?:{_GAP}\d++)*+))")
 _AT_SIGN = r"(?i)\S[@＠]| @ |&#|&commat|%40|[\[(]at[\])]"  # which any address has
 _FIVE_DIGITS = r"(?:\p{Nd}\P{Nd}*){5}"  # and any number that is hidden
 WHOLE_DIGITS = 7
 CUT_DIGITS = 5
 
 
-def _dotted(found: regex.Match[str]) -> str:
-    return regex.sub(r"\w", DOT, found[0])
+def _dotted(contact: str) -> str:
+    return regex.sub(r"\w", DOT, contact)
+
+
+def _without_addresses(text: str) -> str:
+    pieces, done = [], 0
+    for found in ADDRESS.finditer(text):
+        start = max(found.start(1), done)
+        pieces += [text[done:start], _dotted(text[start : found.end()])]
+        done = found.end()
+    return "".join([*pieces, text[done:]])
 
 
 def _dotted_if_long(found: regex.Match[str]) -> str:
@@ -55,12 +64,12 @@ def _dotted_if_long(found: regex.Match[str]) -> str:
     is_at_edge = found.start() == 0 or found.string[found.end() :][:2] in ("", "…")
     may_be_cut = is_at_edge and bool(regex.search(r"\d{3}\D+\d|\d\D+\d{4}", number))
     is_long = sum(map(str.isdecimal, number)) >= (CUT_DIGITS if may_be_cut else WHOLE_DIGITS)
-    return _dotted(found) if is_long else found[0]
+    return _dotted(found[0]) if is_long else found[0]
 
 
 def all_masked(texts: Sequence[str]) -> list[str]:
     """Some texts, with dots for the letters and digits of their contacts."""
-    texts = edited(texts, _AT_SIGN, partial(ADDRESS.sub, _dotted))
+    texts = edited(texts, _AT_SIGN, _without_addresses)
     return edited(texts, _FIVE_DIGITS, partial(NUMBER.sub, _dotted_if_long))
 
 
