@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterable
 from itertools import pairwise
 from zlib import crc32
 
-# %% ../../nbs/plumbing/text/05_mail.ipynb #7e96918d
+# %% ../../nbs/plumbing/text/05_mail.ipynb #fffcc65a
 GREETING = re.compile(r"(?i)(hi|hello|hey|dear|good \w+|hallo|bonjour|hola)\b( [\w.]+){0,3}[,!:]?")
 HEADER = re.compile(
     r"(?i)-+ ?(original message|ursprüngliche nachricht|message d'origine|mensaje original) ?-+"
@@ -40,8 +40,8 @@ def opening_of(lines: list[str]) -> int:
 
 def thread_start(lines: list[str], opening: int) -> int:
     """Where the earlier messages begin, or else the number of lines."""
-    for n in range(opening + 1, len(lines)):
-        pair = "\n".join(line[:LONGEST_MARK] for line in lines[n : n + 2])
+    starts = [line[:LONGEST_MARK] for line in lines[opening + 1 :]]
+    for n, pair in enumerate(map("\n".join, pairwise([*starts, ""])), opening + 1):
         if "forwarded message" in lines[n].casefold():
             return len(lines)
         if HEADER.match(pair):
@@ -67,15 +67,16 @@ def own_end(lines: list[str], opening: int) -> int:
             return n
     return max(filled, default=opening) + 1
 
-# %% ../../nbs/plumbing/text/05_mail.ipynb #263674b0
+# %% ../../nbs/plumbing/text/05_mail.ipynb #660be4dd
 OPENINGS = 5
 RARELY = 4  # a footer follows at least so many openings for each message that it opens
 CHANCE_WORDS = 5
+_NUMBER = re.compile(r"\d\d*")  # which is found sooner than the same with a plus
 
 
 def checksum(line: str) -> int:
     """A number for a line, whatever its case, spacing and numbers."""
-    return crc32(re.sub(r"\d+", "0", " ".join(line.casefold().split())).encode(errors="replace"))
+    return crc32(_NUMBER.sub("0", " ".join(line.casefold().split())).encode(errors="replace"))
 
 
 def footers_in(texts: Iterable[str]) -> tuple[int, ...]:

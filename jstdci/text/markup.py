@@ -36,11 +36,11 @@ def _character(entity: re.Match[str]) -> str:
     name = entity[1]
     return html.unescape(f"&{name};") if name[0] == "#" else html5.get(f"{name};", entity[0])
 
-# %% ../../nbs/plumbing/text/04_markup.ipynb #850fc9a7
+# %% ../../nbs/plumbing/text/04_markup.ipynb #77d3f9ba
 _ADDRESS = rf"""[^\s<>"“”—–\p{{Extended_Pictographic}}\u3000-\u303f\uff00-\uffef{UNSPACED}]"""
 _HOST = r"(?<![\w.@-])(?:[a-z0-9-]++\.){1,5}(?:com|org|net|edu|gov|io|co|ly|be|gl|me|uk|de|fr|jp)/"
 _LINK = regex.compile(
-    rf"(?V1i)(?:https?://|ftp://|(?<![a-z0-9])www\.|{_HOST}){_ADDRESS}*(?<![.,;:!?')\]])"
+    rf"(?V1)(?i-f:https?://|ftp://|(?<![a-z0-9])www\.|{_HOST}){_ADDRESS}*(?<![.,;:!?')\]])"
 )
 _HASHTAG = regex.compile(r"(?<=((?i:\bno|\bnot|\bnever|n['’]t) )?)[#＃](\d*+\p{L}\w*)")
 _HUMP = regex.compile(r"(?<=\w\p{Ll})(?=\p{Lu})|(?<=[\p{Lu}\d])(?=\p{Lu}\p{Ll})")
