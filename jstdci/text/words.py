@@ -91,7 +91,7 @@ def _pieces(texts: list[bytes]) -> tuple[pa.Array, Documents]:
     offsets = offsets_of(lists.value_lengths())
     return pieces.dictionary, Documents([], pieces.indices.to_numpy(), offsets)
 
-# %% ../../nbs/plumbing/text/03_words.ipynb #a5e4fa02
+# %% ../../nbs/plumbing/text/03_words.ipynb #33dfd54e
 _ASCII = bytes(range(128)).decode()
 UNUSUAL = r"[^!-~]|[0-9][.,][0-9]"
 _KEPT = "abcdefghijklmnopqrstuvwxyz0123456789'.,;:!?\n"
@@ -137,7 +137,7 @@ def _cut_pieces(pieces: pa.Array, cut: Callable[[str], list[str]], unusual: str)
     return _numbered(pa.concat_arrays([at_once, one_by_one]).take(order))
 
 
-BLOCK = 8_000_000  # bytes at a time, so that the copies stay small
+BLOCK = 2_000_000  # bytes at a time, so that the copies stay small
 PAGE = 3000
 
 

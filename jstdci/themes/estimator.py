@@ -141,8 +141,8 @@ class ThemeSettings(BaseEstimator):
         # The classifier is evidence, as the lexicon is. A clone of it would know nothing.
         return super().__sklearn_clone__().set_params(classifier=self.classifier)
 
-# %% ../../nbs/6_themes/10_estimator.ipynb #52e9edd0
-BLOCK = 25_000  # rows
+# %% ../../nbs/6_themes/10_estimator.ipynb #91b23bc5
+BLOCK = 12_500  # rows; more would be a little quicker, and take much more memory
 
 
 class Labelling:
