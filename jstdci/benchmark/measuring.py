@@ -76,10 +76,11 @@ def ratio_row(measure: str, seconds: Mapping[str, list[float]], method: str, **m
     ratio = float(np.median(np.divide(above, below)))
     return Row(measure, ratio, "×", method, details=details, **marks)
 
-# %% ../../nbs/plumbing/benchmark/01_measuring.ipynb #d4be5b61
+# %% ../../nbs/plumbing/benchmark/01_measuring.ipynb #5300b169
 def python(*arguments: str, folder: Path | None = None, **variables: str) -> bytes:
     """Run Python in a new process, with more environment `variables`, and return what it prints."""
-    command, environment = [sys.executable, *arguments], os.environ | variables
+    command = [sys.executable, *arguments]
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | variables
     return subprocess.run(
         command, cwd=folder, env=environment, check=True, capture_output=True
     ).stdout
