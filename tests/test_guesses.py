@@ -42,6 +42,17 @@ def test_a_useless_column_is_found_out_and_teaches_nothing():
     assert both.score(TEXTS, TRUTH) > checked(GOOD).score(TEXTS, TRUTH) - 0.03
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_column_on_the_wrong_rows_changes_no_label(seed):
+    misplaced = {"llm": np.random.default_rng(seed).permutation(GOOD)}
+    without = fitted(None, codebook="sentiment")
+    clf = fitted(misplaced, codebook="sentiment")
+    np.testing.assert_allclose(clf.transduction_proba_, without.transduction_proba_, atol=1e-5)
+    assert any("'llm'" in note and "right rows" in note for note in clf.notes_)
+    beside_good = fitted(misplaced | {"good": GOOD})
+    np.testing.assert_array_equal(beside_good.transduction_, fitted(GOOD).transduction_)
+
+
 def test_a_saved_model_keeps_its_labels_and_its_trust(tmp_path):
     clf = checked({"good": GOOD, "coin": COIN})
     clf.save(tmp_path / "model")

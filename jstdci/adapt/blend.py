@@ -31,7 +31,7 @@ def shares_in(guesses: Guesses) -> np.ndarray:
     """r: labellers × classes, as if each had also guessed every class once."""
     return (np.nansum(guesses.values, axis=0) + 1) / (guesses.given.sum(axis=0)[:, None] + 2)
 
-# %% ../../nbs/4_adapt/25_blend.ipynb #0570bb42
+# %% ../../nbs/4_adapt/25_blend.ipynb #783ced53
 TEXT_WEIGHT = 0.7
 
 
@@ -66,13 +66,13 @@ class Blend:
         return replace(self, shares=shares, meanings=meanings, shift=self.shift @ matrix)
 
 
-def first_blend(guesses: Guesses) -> Blend:
-    """The blend before any answer."""
+def first_blend(guesses: Guesses, used: np.ndarray | None = None) -> Blend:
+    """The blend before any answer, of all the labellers or of those that are `used`."""
     _, n, k = guesses.values.shape
-    trust = np.full(n, n**-0.5)
-    return Blend(
-        guesses.names, shares_in(guesses), TEXT_WEIGHT, trust, np.zeros((n, k, k)), np.zeros(k)
-    )
+    used = np.ones(n) if used is None else used
+    trust = used / np.sqrt(max(used.sum(), 1))
+    text = TEXT_WEIGHT if used.any() else 1.0
+    return Blend(guesses.names, shares_in(guesses), text, trust, np.zeros((n, k, k)), np.zeros(k))
 
 
 def blend_for(guesses: Guesses, known: Blend | None) -> Blend:

@@ -6,7 +6,7 @@
 __all__ = ['TRUST_SPREAD', 'refitted', 'learned_blend', 'misfit_of', 'GuessLabeller', 'with_guesses', 'for_rows',
            'taught_by_guesses']
 
-# %% ../../nbs/4_adapt/32_blending.ipynb #b8857893
+# %% ../../nbs/4_adapt/32_blending.ipynb #3cd50660
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,9 +14,9 @@ from typing import Self
 
 import numpy as np
 
-from .blend import Blend, blend_for, evidence_of
+from .blend import Blend, blend_for, evidence_of, first_blend
 from .correction import Examples, Freedom, cross_fitted
-from .extending import extended
+from .extending import extended, follows_text
 from .labeller import RowLabeller, labeller_for
 from ..core.model_file import saved_as
 from ..estimates.label_shift import Reference, reference_of
@@ -147,7 +147,7 @@ class GuessLabeller(RowLabeller):
         members = self.truth([drawn[row] for row in rows])
         return min(student, *self.rivals, key=lambda reader: misfit_of(reader, rows, members))
 
-# %% ../../nbs/4_adapt/32_blending.ipynb #984df309
+# %% ../../nbs/4_adapt/32_blending.ipynb #e1f34390
 def with_guesses(
     labeller: RowLabeller,
     guesses: Guesses,
@@ -185,9 +185,15 @@ def taught_by_guesses(
     labeller: RowLabeller, guesses: Guesses, classes: np.ndarray
 ) -> GuessLabeller:
     """A labeller that has learned from some guesses, and weighs them in."""
-    rivals = [labeller] if len(labeller.classes) else []
-    if len(guesses.names) > 1:
-        columns = [Guesses((name,), guesses.values[:, [c]]) for c, name in enumerate(guesses.names)]
-        students = [extended(labeller, column, classes) for column in columns]
-        rivals += [student for student in students if student is not labeller]
-    return with_guesses(extended(labeller, guesses, classes), guesses, rivals=rivals)
+    columns = [guesses.only([c]) for c in range(len(guesses.names))]
+    students = [extended(labeller, column, classes) for column in columns]
+    used = np.array(list(map(follows_text, students, columns)))
+    if not used.any() and not len(labeller.classes):
+        used = ~used
+    if used.sum() == 1:
+        best = students[used.argmax()]
+    else:
+        best = extended(labeller, guesses.only(np.flatnonzero(used).tolist()), classes)
+    rivals = [own for own in (labeller, *students) if len(own.classes) and own is not best]
+    best = replace(best, model=replace(best.model, blend=first_blend(guesses, used)))
+    return with_guesses(best, guesses, rivals=rivals)

@@ -183,7 +183,7 @@ def read_cells(different: Sequence[object], codes: np.ndarray, reader: GuessRead
     example = as_text(different[int(is_unread.argmax())])[:40] if is_unread.any() else ""
     return GuessColumn(values, codes, n_given, int(sizes @ is_unread), example)
 
-# %% ../../nbs/plumbing/tables/20_guesses.ipynb #ec04588c
+# %% ../../nbs/plumbing/tables/20_guesses.ipynb #7c274164
 DEFAULT_NAME = "guesses"
 
 
@@ -197,6 +197,10 @@ class Guesses:
 
     def __getitem__(self, rows: np.ndarray | slice | list[int]) -> "Guesses":
         return Guesses(self.names, self.values[rows])
+
+    def only(self, labellers: list[int]) -> "Guesses":
+        """The guesses of some of the labellers."""
+        return Guesses(tuple(self.names[c] for c in labellers), self.values[:, labellers])
 
     @property
     def given(self) -> np.ndarray:
