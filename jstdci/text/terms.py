@@ -119,7 +119,27 @@ def _tally(
                 values[latest[column] - 1] += min(weights[at], weights[at + is_pair])
         starts[d + 1] = n
 
-# %% ../../nbs/plumbing/text/12_terms.ipynb #7d5f73a7
+# %% ../../nbs/plumbing/text/12_terms.ipynb #97ece150
+def _counted(
+    docs: Documents, ids: np.ndarray, places: np.ndarray, n_words: int, n_terms: int, dtype: type
+) -> sparse.csr_array:
+    """Documents × terms, given each token's word and the place of the pair that it starts."""
+    weights: np.ndarray = np.ones(len(ids), dtype)
+    if docs.weights is not None:
+        weights[:] = docs.weights
+    values: np.ndarray = np.empty(2 * len(ids), dtype)
+    columns = np.empty(len(values), np.int32)
+    starts = np.zeros(len(docs) + 1, np.int32 if len(values) < 2**31 else np.int64)
+    latest = np.zeros(n_terms, starts.dtype)
+    matrix = values, columns, starts
+    _tally(ids, places, weights, docs.offsets, n_words, latest, matrix)
+    for array in (values, columns):
+        array.resize(starts[-1], refcheck=False)
+    counts = sparse.csr_array(matrix, (len(docs), n_terms))
+    counts.sort_indices()
+    return counts
+
+# %% ../../nbs/plumbing/text/12_terms.ipynb #707f6688
 @saved_as("terms")
 @dataclass(frozen=True, eq=False, repr=False)
 class Terms:
@@ -185,20 +205,7 @@ class Terms:
     def count(self, docs: Documents, dtype: type = float) -> sparse.csr_array:
         """How often each term (column) occurs in each document (row)."""
         ids = self._columns_of(docs).take(docs.ids)
-        weights: np.ndarray = np.ones(len(ids), dtype)
-        if docs.weights is not None:
-            weights[:] = docs.weights
-        values: np.ndarray = np.empty(2 * len(ids), dtype)
-        columns = np.empty(len(values), np.int32)
-        starts = np.zeros(len(docs) + 1, np.int32 if len(values) < 2**31 else np.int64)
-        latest = np.zeros(len(self), starts.dtype)
-        matrix = values, columns, starts
-        _tally(ids, self._places(docs, ids), weights, docs.offsets, len(self.words), latest, matrix)
-        for array in (values, columns):
-            array.resize(starts[-1], refcheck=False)
-        counts = sparse.csr_array(matrix, (len(docs), len(self)))
-        counts.sort_indices()
-        return counts
+        return _counted(docs, ids, self._places(docs, ids), len(self.words), len(self), dtype)
 
 # %% ../../nbs/plumbing/text/12_terms.ipynb #367a5ff7
 def inverse_frequency(*counts: sparse.csr_array) -> np.ndarray:

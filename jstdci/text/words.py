@@ -91,14 +91,12 @@ def _pieces(texts: list[bytes]) -> tuple[pa.Array, Documents]:
     offsets = offsets_of(lists.value_lengths())
     return pieces.dictionary, Documents([], pieces.indices.to_numpy(), offsets)
 
-# %% ../../nbs/plumbing/text/03_words.ipynb #33dfd54e
+# %% ../../nbs/plumbing/text/03_words.ipynb #88bd3359
 _ASCII = bytes(range(128)).decode()
 UNUSUAL = r"[^!-~]|[0-9][.,][0-9]"
 _KEPT = "abcdefghijklmnopqrstuvwxyz0123456789'.,;:!?\n"
 _BLANKED = bytes(ord(c if c in _KEPT else " ") for c in _ASCII.lower().replace("`", "'").ljust(256))
 _LOOSE_APOSTROPHE = re.compile(rb"'(?:(?<![a-z0-9]')|(?![a-z0-9]))")
-
-
 _LISTS = pa.list_(pa.large_binary())
 
 
@@ -136,9 +134,9 @@ def _cut_pieces(pieces: pa.Array, cut: Callable[[str], list[str]], unusual: str)
     at_once = pc.split_pattern(pc.split_pattern(spaced, "\n").flatten(), " ")
     return _numbered(pa.concat_arrays([at_once, one_by_one]).take(order))
 
-
+# %% ../../nbs/plumbing/text/03_words.ipynb #414bbd77
 BLOCK = 2_000_000  # bytes at a time, so that the copies stay small
-PAGE = 3000
+PAGE = 3000  # bytes
 
 
 def encoded(texts: Iterable[str]) -> Iterator[bytes]:
