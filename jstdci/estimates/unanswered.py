@@ -19,7 +19,7 @@ from .small_areas import Covariance, Effects, effects_of, fay_herriot, raked
 from .totals import Sums, Totals
 from ..tables.rows import groups_of
 
-# %% ../../nbs/5_estimates/09_unanswered.ipynb #f5769f57
+# %% ../../nbs/5_estimates/09_unanswered.ipynb #aaebb899
 DOUBTED = 30  # with so many answers, half of what they say about the gap is believed
 
 
@@ -42,7 +42,8 @@ def whole_of(totals: Totals, truth: np.ndarray) -> tuple[Reference, np.ndarray]:
     covariance = w @ ((expected - mean) * (truth - expected - error)) / (1 + DOUBTED * w @ w)
     typical = (shares + mean) / 2
     gap = (variance + covariance) / (typical * (1 - typical) + 1e-12)
-    noise = np.clip(typical * (1 - typical) * (w @ w), noise, noise + w @ w**2)
+    unseen = w @ w**2 * (1 if totals.multilabel else 2 / len(mean))
+    noise = np.clip(typical * (1 - typical) * (w @ w), noise, noise + unseen)
     noise = np.where(sample.measured, noise + (mean - squares) / n, np.nan)
     return Reference(shares, mean, variance, gap), noise
 
