@@ -14,6 +14,7 @@ import pytest
 
 from jstdci import JST, Themes, load
 from jstdci.core.model_file import CLASSES, FORMAT
+from jstdci.estimates import unanswered
 from jstdci.text import encoders
 
 MODELS = sorted((Path(__file__).parent / "models").glob("format-*/*.jstdci"))
@@ -44,7 +45,7 @@ def test_every_format_and_every_class_that_can_be_saved_has_a_file():
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.stem}")
-def test_a_released_model_predicts_and_explains_as_it_did(path):
+def test_a_released_model_predicts_and_explains_as_it_did(path, monkeypatch):
     expected = json.loads((path.parent / "expected.json").read_bytes())
     model, texts = load(path), expected["texts"]
     probabilities = expected["probabilities"][path.stem]
@@ -67,7 +68,11 @@ def test_a_released_model_predicts_and_explains_as_it_did(path):
     assert model.codebook or (model.pivots_ and not model.counterparts("the").empty)
     if shares := expected.get("shares", {}).get(path.stem):
         assert len(model.answers_) == 20
-        np.testing.assert_allclose(model.shares()[["share", "low", "high"]], shares, atol=1e-5)
+        _, low, high = np.transpose(shares)
+        assert (model.shares().low < low + 1e-5).all() and (model.shares().high > high - 1e-5).all()
+        # The recorded intervals made no allowance for an unseen mistake. All else is as it was.
+        monkeypatch.setattr(unanswered, "with_unseen_mistake", lambda noise, *_: noise)
+        np.testing.assert_allclose(load(path).shares()[["share", "low", "high"]], shares, atol=1e-5)
 
 
 def test_a_released_sheet_is_read_and_outlives_new_rows(run):
