@@ -30,7 +30,7 @@ def starting(data: Path) -> list[Row]:
     measure = "`jstdci --help`, over importing NumPy"
     return [ratio_row(measure, seconds, "A new process for each.", floor=3, goal=1)]
 
-# %% ../../nbs/plumbing/benchmark/05_processes.ipynb #e1a30193
+# %% ../../nbs/plumbing/benchmark/05_processes.ipynb #90e8e7b4
 SCRIPT = """
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -63,7 +63,7 @@ def three_sentences(data: Path, n: int) -> pd.DataFrame:
     a, b, c = sentences[np.random.default_rng(0).integers(len(sentences), size=(3, n))]
     return pd.DataFrame({"id": range(n), "text": a + " " + b + " " + c})
 
-
+# %% ../../nbs/plumbing/benchmark/05_processes.ipynb #0db90326
 def gigabytes_of(line: list[str], folder: Path) -> float:
     """Run one of our commands, and give its peak of memory."""
     return int(python("-c", OURS, *line, folder=folder).split()[-1]) / 1e9
